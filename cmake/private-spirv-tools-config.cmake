@@ -1,0 +1,8 @@
+# The package file for the SPIRV-Tools library that scripts/install-dependencies builds into build/deps.
+get_filename_component(spirv_tools_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+if(NOT TARGET SPIRV-Tools-static)
+  add_library(SPIRV-Tools-static STATIC IMPORTED)
+  set_target_properties(SPIRV-Tools-static PROPERTIES
+    IMPORTED_LOCATION "${spirv_tools_prefix}/lib/libSPIRV-Tools.a"
+    INTERFACE_INCLUDE_DIRECTORIES "${spirv_tools_prefix}/include")
+endif()

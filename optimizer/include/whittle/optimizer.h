@@ -1,0 +1,124 @@
+// Whittle's SPIR-V optimizer: analyse a module once, then specialize it any number of times, from any thread.
+// The same module and options always give the same words. Only std::bad_alloc is ever thrown.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace whittle {
+
+// Larger modules are refused before they are read.
+inline constexpr std::size_t kMaxModuleBytes = std::size_t{64} << 20U;
+
+struct EntryPoint {
+  std::string name;
+  std::uint32_t execution_model = 0;  // spv::ExecutionModel
+};
+
+enum class ScalarKind : std::uint8_t { kBool, kSigned, kUnsigned, kFloat };
+
+// A specialization constant that a module declares. Several may share one id.
+struct SpecConstant {
+  std::uint32_t id = 0;  // SpecId
+  std::string name;      // empty if the module has no name for it
+  ScalarKind kind = ScalarKind::kBool;
+  std::uint32_t size = 4;  // in bytes, as Vulkan passes it: 4 for a boolean
+  std::uint64_t default_bits = 0;
+};
+
+struct SpecValue {
+  std::uint32_t id = 0;
+  std::uint64_t bits = 0;  // bits above the constant's size are ignored; any non-zero value is a true boolean
+};
+
+enum class Transformation : std::uint8_t { kFold, kBranches, kInline, kVariables, kUnroll, kShare, kDeadCode };
+
+// Indexed by Transformation.
+inline constexpr std::array<std::string_view, 7> kTransformationNames = {"fold",   "branches", "inline",   "variables",
+                                                                         "unroll", "share",    "dead-code"};
+
+constexpr std::uint32_t bit(Transformation transformation) { return 1U << static_cast<unsigned>(transformation); }
+
+struct Options {
+  // An index into Module::entry_points(). Without one, every entry point and exported function is kept.
+  std::optional<std::size_t> entry_point;
+  // Ids that the module lacks are ignored; a repeated id is refused.
+  std::span<const SpecValue> values;
+  // Constants without a value stay specializable, rather than taking their defaults.
+  bool keep_unset = false;
+  bool strip_debug = false;
+  // Gives kNoGain unless the driver is likely to save more time than validating the result takes.
+  bool only_if_gain = false;
+  // Fills Result::reached.
+  bool trace = false;
+  // bit() of each transformation to switch off.
+  std::uint32_t disabled = 0;
+};
+
+// A colour output of a fragment shader that is not written whole.
+struct UnwrittenOutput {
+  std::string name;  // empty if the module has no name for it
+  std::uint32_t location = 0;
+  std::uint32_t location_count = 1;
+  bool partly_written = false;
+  bool removed_by_specialization = false;  // the module has writes to it that these values do not reach
+};
+
+// Says that a fragment entry point writes none of its colour outputs whole.
+struct SilentFragment {
+  std::string entry_point;
+  std::vector<UnwrittenOutput> outputs;
+  bool has_other_effects = false;  // it discards, or writes depth, stencil, the sample mask or storage
+};
+
+// The warning's text, naming the outputs and the cause.
+std::string describe(const SilentFragment& silent);
+
+struct Result {
+  enum class Status : std::uint8_t { kOptimized, kNoGain, kRefused };
+
+  Status status = Status::kRefused;
+  std::string reason;                // unless kOptimized
+  std::vector<std::uint32_t> words;  // if kOptimized; not validated
+  // Whether `words` still has specialization constants, so that the driver needs the values too.
+  bool specializable = false;
+  std::vector<SilentFragment> silent_fragments;
+  // Sorted word offsets, in the input, of the instructions inside functions that these values can reach.
+  std::vector<std::uint32_t> reached;
+};
+
+// Whether any specialization of these words could gain, from one scan that is far cheaper than analysing them.
+bool may_gain(std::span<const std::uint32_t> words);
+
+// An analysed module. Immutable and cheap to copy; it does not refer to the words that it was made from.
+class Module {
+ public:
+  // Takes either byte order, and trusts nothing.
+  static Module analyse(std::span<const std::uint32_t> words);
+
+  // Why the module must be left alone; empty if it is understood. specialize() repeats it.
+  [[nodiscard]] const std::string& refusal() const;
+  // Both lists are filled as far as a refused module could be read.
+  [[nodiscard]] std::span<const EntryPoint> entry_points() const;
+  [[nodiscard]] std::span<const SpecConstant> constants() const;
+  [[nodiscard]] std::optional<std::size_t> find_entry_point(std::string_view name, std::uint32_t execution_model) const;
+  // The heap memory that this module holds.
+  [[nodiscard]] std::size_t memory_bytes() const;
+
+  [[nodiscard]] Result specialize(const Options& options) const;
+
+ private:
+  struct State;
+  explicit Module(std::shared_ptr<const State> state);
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace whittle
