@@ -1,0 +1,62 @@
+// Everything particular to an operating system. Nothing here throws, apart from std::bad_alloc, or raises a signal.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace whittle::os {
+
+// Empty if the variable is unset, or if the process runs with another user's privileges.
+std::string environment(const char* name);
+
+int process_id();
+
+// Bytes that differ between any two builds of the program or library that holds this code; empty if unknown.
+std::string build_id();
+
+// The processors that this process may run on.
+unsigned processor_count();
+
+// An open file that child programs do not inherit. Any thread may use it.
+class File {
+ public:
+  enum class Mode : std::uint8_t {
+    kAppend,  // created if missing
+    kUpdate,  // created if missing, for its owner alone; opened for reading if it cannot be written
+  };
+
+  File() = default;
+  File(const std::filesystem::path& path, Mode mode);
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  explicit operator bool() const { return descriptor_ >= 0; }
+  // Why it could not be opened.
+  [[nodiscard]] std::string error() const;
+
+  // These give false unless every byte was moved. What several processes append is never interleaved.
+  [[nodiscard]] bool append(std::string_view text) const;
+  [[nodiscard]] bool read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
+  [[nodiscard]] bool write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
+
+  [[nodiscard]] std::uint64_t size() const;
+  [[nodiscard]] bool truncate(std::uint64_t size) const;
+
+  // An advisory lock against other File objects, which ends with the process.
+  [[nodiscard]] bool try_lock() const;
+  void unlock() const;
+
+ private:
+  int descriptor_ = -1;
+  int error_ = 0;
+};
+
+// Creates the folders above the file. Readers see all of it or none.
+bool write_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
+
+}  // namespace whittle::os

@@ -1,0 +1,144 @@
+#include "common/settings.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "common/text.h"
+
+namespace whittle {
+namespace {
+
+std::optional<double> find_choice(std::span<const std::string_view> choices, std::string_view text) {
+  const auto found = std::ranges::find(choices, lower_case(trimmed(text)));
+  if (found == choices.end()) return std::nullopt;
+  return static_cast<double>(found - choices.begin());
+}
+
+template <class Number>
+std::optional<double> parse_number(std::string_view text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  const auto value = static_cast<double>(number);
+  if (error != std::errc() || stop != end || !std::isfinite(value) || value < 0) return std::nullopt;
+  return value;
+}
+
+std::optional<double> parse_bool(std::string_view text) {
+  constexpr auto kWords = std::to_array<std::string_view>({"false", "true", "0", "1", "off", "on", "no", "yes"});
+  const std::optional<double> index = find_choice(kWords, text);
+  return index ? std::optional(std::fmod(*index, 2)) : std::nullopt;
+}
+
+std::vector<std::string> parse_list(std::string_view text) {
+  std::vector<std::string> items;
+  for (const std::string_view item : split(text, ',')) {
+    if (!trimmed(item).empty()) items.emplace_back(trimmed(item));
+  }
+  return items;
+}
+
+std::optional<double> parse_flags(std::span<const std::string_view> choices, std::string_view text) {
+  std::uint32_t flags = 0;
+  for (const std::string& item : parse_list(text)) {
+    const std::optional<double> index = find_choice(choices, item);
+    if (!index) return std::nullopt;
+    flags |= 1U << static_cast<unsigned>(*index);
+  }
+  return flags;
+}
+
+std::optional<SettingValue> as_value(std::optional<double> number) {
+  return number ? std::optional(SettingValue{.number = *number}) : std::nullopt;
+}
+
+std::string list_choices(std::span<const std::string_view> choices, std::string_view conjunction) {
+  return fmt::format("{} {} {}", fmt::join(choices.first(choices.size() - 1), ", "), conjunction, choices.back());
+}
+
+}  // namespace
+
+const Setting* find_setting(std::string_view key) {
+  const auto found = std::ranges::find(setting_table(), lower_case(trimmed(key)), &Setting::key);
+  return found == setting_table().end() ? nullptr : &*found;
+}
+
+Settings default_settings() {
+  Settings settings;
+  for (const Setting& setting : setting_table()) {
+    setting.store(settings, parse_setting(setting, setting.default_value).value());
+  }
+  return settings;
+}
+
+std::optional<SettingValue> parse_setting(const Setting& setting, std::string_view text) {
+  switch (setting.type) {
+    case SettingType::kBool:
+      return as_value(parse_bool(text));
+    case SettingType::kInteger:
+      return as_value(parse_number<std::uint32_t>(trimmed(text)));
+    case SettingType::kNumber:
+      return as_value(parse_number<double>(trimmed(text)));
+    case SettingType::kChoice:
+      return as_value(find_choice(setting.choices, text));
+    case SettingType::kFlags:
+      return as_value(parse_flags(setting.choices, text));
+    case SettingType::kList:
+      return SettingValue{.list = parse_list(text)};
+    default:
+      return SettingValue{.text = std::string(text)};
+  }
+}
+
+std::optional<std::string> apply_setting(Settings& settings, std::string_view key, std::string_view text) {
+  const Setting* setting = find_setting(key);
+  if (!setting) {
+    std::vector<std::string_view> keys;
+    for (const Setting& known : setting_table()) keys.push_back(known.key);
+    return fmt::format("there is no setting '{}'; the settings are {}", printable(key), list_choices(keys, "and"));
+  }
+  std::optional<SettingValue> value = parse_setting(*setting, text);
+  if (!value) {
+    return fmt::format("setting '{}' takes {}, not '{}'", setting->key, accepted_values(*setting), printable(text));
+  }
+  setting->store(settings, std::move(*value));
+  return std::nullopt;
+}
+
+std::string accepted_values(const Setting& setting) {
+  switch (setting.type) {
+    case SettingType::kBool:
+      return "true or false";
+    case SettingType::kInteger:
+      return "a whole number, 0 or more";
+    case SettingType::kNumber:
+      return "a number, 0 or more";
+    case SettingType::kChoice:
+      return list_choices(setting.choices, "or");
+    case SettingType::kFlags:
+      return "any of " + list_choices(setting.choices, "and") + ", separated by commas";
+    case SettingType::kList:
+      return "a list, separated by commas";
+    case SettingType::kFile:
+      return "a file";
+    case SettingType::kFolder:
+      return "a folder";
+    default:
+      return "text";
+  }
+}
+
+std::string environment_variable(const Setting& setting) {
+  std::string name = "VK_WHITTLE_";
+  for (const char letter : setting.key) {
+    name += letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  }
+  return name;
+}
+
+}  // namespace whittle

@@ -1,0 +1,77 @@
+// The layer's settings. Each is a member here and a row of the table in settings_table.cpp, from which the manifest,
+// `whittle --help` and docs/settings.md are made.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace whittle {
+
+// An enumeration is in the order of its row's choices.
+enum class Rewrite : std::uint8_t { kAuto, kAlways, kNever };
+enum class LogLevel : std::uint8_t { kNone, kError, kWarning, kInfo };
+
+// Start from default_settings(): the defaults are in the table.
+struct Settings {
+  Rewrite rewrite{};
+  bool keep_debug_info{};
+  std::uint32_t cache_size{};  // MiB
+
+  LogLevel log_level{};
+  std::string log_file;
+  std::string report;
+};
+
+enum class SettingType : std::uint8_t {
+  kBool,     // bool
+  kInteger,  // std::uint32_t
+  kNumber,   // double, not negative
+  kChoice,   // an enumeration
+  kFlags,    // std::uint32_t, with bit N for the Nth choice
+  kList,     // std::vector<std::string>
+  kText,     // this and the rest: std::string
+  kFile,
+  kFolder,
+};
+
+// A parsed value; only the member that suits the type is set.
+struct SettingValue {
+  double number = 0;
+  std::string text;
+  std::vector<std::string> list;
+};
+
+struct Setting {
+  std::string_view key;
+  std::string_view label;
+  SettingType type;
+  std::string_view default_value;
+  std::span<const std::string_view> choices;
+  void (*store)(Settings&, SettingValue&&);
+  std::string_view description;
+};
+
+std::span<const Setting> setting_table();
+
+// Ignores letter case. Null if there is none.
+const Setting* find_setting(std::string_view key);
+
+Settings default_settings();
+
+// Nothing if the text is not what the setting takes.
+std::optional<SettingValue> parse_setting(const Setting& setting, std::string_view text);
+
+// Gives a message that names the key and what it takes, and changes nothing, if the key or the value is bad.
+std::optional<std::string> apply_setting(Settings& settings, std::string_view key, std::string_view text);
+
+// What it takes, such as "auto, always or never".
+std::string accepted_values(const Setting& setting);
+
+// Such as VK_WHITTLE_LOG_FILE.
+std::string environment_variable(const Setting& setting);
+
+}  // namespace whittle

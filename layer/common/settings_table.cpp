@@ -1,0 +1,52 @@
+// After a change here, build the target `update-settings-doc`.
+#include <array>
+#include <type_traits>
+
+#include "common/settings.h"
+
+namespace whittle {
+namespace {
+
+template <auto kMember>
+void store(Settings& settings, SettingValue&& value) {
+  auto& member = settings.*kMember;
+  using Type = std::remove_reference_t<decltype(member)>;
+  if constexpr (std::is_same_v<Type, std::string>) {
+    member = std::move(value.text);
+  } else if constexpr (std::is_same_v<Type, std::vector<std::string>>) {
+    member = std::move(value.list);
+  } else if constexpr (std::is_same_v<Type, double>) {
+    member = value.number;
+  } else {
+    member = static_cast<Type>(static_cast<std::uint32_t>(value.number));
+  }
+}
+
+using enum SettingType;
+using Choices = std::span<const std::string_view>;
+
+constexpr auto kRewriteChoices = std::to_array<std::string_view>({"auto", "always", "never"});
+constexpr auto kLogLevelChoices = std::to_array<std::string_view>({"none", "error", "warning", "info"});
+
+constexpr auto kTable = std::to_array<Setting>({
+    {"rewrite", "Rewrite", kChoice, "auto", kRewriteChoices, store<&Settings::rewrite>,
+     "auto leaves alone a stage that would not gain; always rewrites every stage that Whittle understands; never only "
+     "observes."},
+    {"keep_debug_info", "Keep debug information", kBool, "false", Choices(), store<&Settings::keep_debug_info>,
+     "Keep names, lines and source in rewritten shaders, for debuggers and profilers."},
+    {"cache_size", "Cache size", kInteger, "256", Choices(), store<&Settings::cache_size>,
+     "The most that the cache of validated shaders may take on disk, in MiB. 0 switches it off."},
+
+    {"log_level", "Log level", kChoice, "warning", kLogLevelChoices, store<&Settings::log_level>,
+     "The least severe messages to give. info adds a line for every stage."},
+    {"log_file", "Log file", kFile, "", Choices(), store<&Settings::log_file>,
+     "Append messages to this file instead of standard error."},
+    {"report", "Report", kFile, "", Choices(), store<&Settings::report>,
+     "Append a JSON Lines record for every stage to this file."},
+});
+
+}  // namespace
+
+std::span<const Setting> setting_table() { return kTable; }
+
+}  // namespace whittle
