@@ -1,6 +1,7 @@
 // How shaders and cached results are named.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,7 +15,7 @@ struct Digest {
   std::uint64_t high = 0;
   std::uint64_t low = 0;
 
-  bool operator==(const Digest&) const = default;
+  auto operator<=>(const Digest&) const = default;
 };
 
 Digest digest(std::span<const std::byte> bytes, std::uint64_t seed = 0);

@@ -1,0 +1,72 @@
+#include "diagnostics/log.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include "common/text.h"
+
+namespace whittle {
+namespace {
+
+struct Severity {
+  std::string_view name;
+  VkDebugUtilsMessageSeverityFlagBitsEXT bit;
+};
+
+// Indexed by LogLevel, less one.
+constexpr std::array<Severity, 3> kSeverities = {{{"error", VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT},
+                                                  {"warning", VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT},
+                                                  {"info", VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT}}};
+
+}  // namespace
+
+void Log::open(const Settings& settings) {
+  level_ = settings.log_level;
+  if (settings.log_file.empty()) return;
+  file_ = os::File(settings.log_file, os::File::Mode::kAppend);
+  if (file_) return;
+  write(LogLevel::kError, "bad-setting",
+        fmt::format("setting 'log_file': cannot write to '{}': {}", printable(settings.log_file), file_.error()));
+}
+
+void Log::write(LogLevel level, const char* id, std::string_view text) {
+  if (!wants(level)) return;
+  const Severity& severity = kSeverities.at(static_cast<std::size_t>(level) - 1);
+  // Later lines are indented, so that no text from a shader can pose as a message.
+  std::string message = fmt::format("whittle: {}: ", severity.name);
+  const char* separator = "";
+  for (const std::string_view line : split(text, '\n')) {
+    message += std::exchange(separator, "\n  ") + printable(line);
+  }
+  const std::string line = message + '\n';
+  if (!file_ || !file_.append(line)) std::fputs(line.c_str(), stderr);
+
+  const VkDebugUtilsMessengerCallbackDataEXT data{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
+                                                  .pMessageIdName = id,
+                                                  .pMessage = message.c_str()};
+  constexpr VkDebugUtilsMessageTypeFlagsEXT kType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT;
+  // A callback may not call Vulkan, so the lock is safe, and no callback runs once its messenger is destroyed.
+  const std::lock_guard lock(mutex_);
+  for (const auto& [handle, info] : messengers_) {
+    if ((info.messageSeverity & severity.bit) && (info.messageType & kType)) {
+      info.pfnUserCallback(severity.bit, kType, &data, info.pUserData);
+    }
+  }
+}
+
+bool Log::first_time(std::string_view id, const Digest& shader) { return said_.insert(digest(id).high ^ shader.high); }
+
+void Log::add_messenger(VkDebugUtilsMessengerEXT handle, const VkDebugUtilsMessengerCreateInfoEXT& info) {
+  const std::lock_guard lock(mutex_);
+  messengers_.push_back({handle, info});
+}
+
+void Log::remove_messenger(VkDebugUtilsMessengerEXT handle) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(messengers_, [&](const Messenger& messenger) { return messenger.handle == handle; });
+}
+
+}  // namespace whittle

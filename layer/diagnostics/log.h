@@ -1,0 +1,43 @@
+// Messages, to standard error or a file, and to the application's debug messengers. Any thread may write.
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "common/hash.h"
+#include "common/os.h"
+#include "common/settings.h"
+#include "stages/hash_set.h"
+
+namespace whittle {
+
+class Log {
+ public:
+  void open(const Settings& settings);
+
+  [[nodiscard]] bool wants(LogLevel level) const { return level <= level_; }
+  // `id` names the kind of message. The text may have several lines, and is made printable here.
+  void write(LogLevel level, const char* id, std::string_view text);
+  // True the first time that it is asked about this kind of message for this shader.
+  bool first_time(std::string_view id, const Digest& shader);
+
+  void add_messenger(VkDebugUtilsMessengerEXT handle, const VkDebugUtilsMessengerCreateInfoEXT& info);
+  void remove_messenger(VkDebugUtilsMessengerEXT handle);
+
+ private:
+  struct Messenger {
+    VkDebugUtilsMessengerEXT handle;
+    VkDebugUtilsMessengerCreateInfoEXT info;
+  };
+
+  LogLevel level_ = LogLevel::kNone;
+  os::File file_;
+  HashSet said_;
+  std::mutex mutex_;
+  std::vector<Messenger> messengers_;
+};
+
+}  // namespace whittle

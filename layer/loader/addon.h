@@ -1,0 +1,43 @@
+// An optional part of the layer, with state of its own for each device. addons.cpp lists them.
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include <memory>
+#include <vector>
+
+namespace whittle {
+
+class Creation;
+struct Device;
+struct Stage;
+
+// The creation methods are called from any thread, with no lock held. An exception from any method is swallowed; one
+// from before_rewrite() makes the whole call go to the driver as the application gave it.
+class Addon {
+ public:
+  Addon() = default;
+  Addon(const Addon&) = delete;
+  Addon& operator=(const Addon&) = delete;
+  // Runs before the driver's device is destroyed, or without started() if it could not be created.
+  virtual ~Addon() = default;
+
+  // May enable more. `info` is a shallow copy; what it is made to point to must live until started().
+  virtual void configure(VkDeviceCreateInfo& /*info*/) {}
+  // Device::handle and Device::next are set. The place to call Device::hook().
+  virtual void started() {}
+
+  // For every stage, even one whose fate is already decided. May call Stage::skip() or replace(), or set `disabled`.
+  virtual void before_rewrite(Creation& /*creation*/, Stage& /*stage*/) {}
+  // These two bracket each driver call, the retry with the originals included. An error from before_driver() is
+  // returned to the application without calling the driver; after_driver() follows either way.
+  virtual VkResult before_driver(Creation& /*creation*/) { return VK_SUCCESS; }
+  virtual void after_driver(Creation& /*creation*/, VkResult /*result*/) {}
+  // Outcomes and handles are final, and the substitute modules still exist.
+  virtual void finished(Creation& /*creation*/, VkResult /*result*/) {}
+};
+
+// Those that the settings ask for. Device::instance, physical, properties and rules are set; the handle is not.
+std::vector<std::unique_ptr<Addon>> make_addons(Device& device, const VkDeviceCreateInfo& info);
+
+}  // namespace whittle

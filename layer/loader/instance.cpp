@@ -1,0 +1,64 @@
+#include "loader/instance.h"
+
+#include "common/folders.h"
+#include "common/names.h"
+#include "loader/dispatch_map.h"
+#include "loader/hook.h"
+#include "loader/link.h"
+
+namespace whittle {
+namespace {
+
+void configure(Instance& instance, const VkInstanceCreateInfo& info) {
+  instance.settings = default_settings();
+  instance.disabled = !os::environment(kDisableVariable).empty();
+  if (instance.disabled) return;
+  if (info.pApplicationInfo) instance.api_version = std::max(instance.api_version, info.pApplicationInfo->apiVersion);
+  instance.has_debug_utils = has_extension(info, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+
+  const std::vector<std::string> problems = read_settings(info, instance.settings);
+  // Messengers in this chain listen only while the instance is being created.
+  using MessengerInfo = VkDebugUtilsMessengerCreateInfoEXT;
+  for (auto* messenger = find_in_chain<MessengerInfo>(info.pNext); messenger;
+       messenger = find_in_chain<MessengerInfo>(messenger->pNext)) {
+    instance.log.add_messenger(VK_NULL_HANDLE, *messenger);
+  }
+  instance.log.open(instance.settings);
+  for (const std::string& problem : problems) instance.log.write(LogLevel::kError, "bad-setting", problem);
+  instance.report.open(instance.settings.report, instance.log);
+  instance.cache.configure(cache_folder(), std::uint64_t{instance.settings.cache_size} << 20U);
+  instance.log.remove_messenger(VK_NULL_HANDLE);
+}
+
+}  // namespace
+
+Instance& Instance::of(const void* handle) { return *DispatchMap<Instance>::get().find(handle); }
+
+VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator, VkInstance* handle) {
+  auto* link = find_loader_info<VkLayerInstanceCreateInfo>(info->pNext, VK_LAYER_LINK_INFO);
+  if (!link) return VK_ERROR_INITIALIZATION_FAILED;
+  std::unique_ptr<Instance> instance;
+  const bool configured = guarded([&] {
+    instance = std::make_unique<Instance>();
+    configure(*instance, *info);
+  });
+  if (!configured) return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+  instance->next_command = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+  link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+  const auto create = reinterpret_cast<PFN_vkCreateInstance>(instance->next_command(nullptr, "vkCreateInstance"));
+  const VkResult result = create(info, allocator, handle);
+  if (result != VK_SUCCESS) return result;
+
+  instance->handle = *handle;
+  vkuInitInstanceDispatchTable(*handle, &instance->next, instance->next_command);
+  if (guarded([&] { DispatchMap<Instance>::get().add(*handle, instance); })) return VK_SUCCESS;
+  instance->next.DestroyInstance(*handle, allocator);
+  return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator) {
+  if (handle) DispatchMap<Instance>::get().take(handle)->next.DestroyInstance(handle, allocator);
+}
+
+}  // namespace whittle

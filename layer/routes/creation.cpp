@@ -1,0 +1,149 @@
+#include "routes/creation.h"
+
+#include <fmt/format.h>
+#include <vulkan/vk_enum_string_helper.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+
+#include "diagnostics/faults.h"
+#include "loader/device.h"
+
+namespace whittle {
+namespace {
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> serial;
+  return serial.fetch_add(1, std::memory_order_relaxed);
+}
+
+bool is_out_of_memory(VkResult result) {
+  return result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+}  // namespace
+
+std::string_view route_name(Route route) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"graphics", "compute", "ray-tracing", "ray-tracing", "shader-object"});
+  return kNames.at(static_cast<std::size_t>(route));
+}
+
+Creation::Creation(Device& owner, Route way, std::uint32_t info_count, const void* create_infos,
+                   const VkAllocationCallbacks* callbacks, void* results) noexcept
+    : device(owner),
+      route(way),
+      count(info_count),
+      serial(next_serial()),
+      allocator(callbacks),
+      original_infos(create_infos),
+      infos(create_infos),
+      handles(results) {}
+
+std::span<const Stage> Creation::stages_of(std::uint32_t index) const {
+  return std::ranges::equal_range(stages, index, {}, &Stage::index);
+}
+
+std::string Creation::content_hash(std::uint32_t index) const {
+  std::vector<Digest> parts;
+  for (const Stage& stage : stages_of(index)) parts.push_back(stage.content());
+  return hash_text(digest(std::as_bytes(std::span(parts))));
+}
+
+void Creation::prepare() {
+  collect();
+  for (Stage& stage : stages) {
+    for (const auto& addon : device.addons) addon->before_rewrite(*this, stage);
+  }
+  decide_stages(device, stages);
+  if (std::ranges::none_of(stages, &Stage::rewritten)) return;
+  const void* copies = substitute();
+  // The driver may have refused every substitute module.
+  if (std::ranges::any_of(stages, &Stage::rewritten)) infos = copies;
+}
+
+VkResult Creation::begin() noexcept {
+  const Stopwatch stopwatch(total_time_);
+  if (!guarded([&] { prepare(); })) {
+    stages.clear();
+    guarded([&] {
+      device.instance.log.write(LogLevel::kWarning, "out-of-memory",
+                                "out of memory: a call goes to the driver as the application gave it");
+    });
+  }
+  return attempt();
+}
+
+VkResult Creation::attempt() noexcept {
+  VkResult result = VK_SUCCESS;
+  for (const auto& addon : device.addons) {
+    guarded([&] { result = std::min(result, addon->before_driver(*this)); });
+  }
+  vetoed_ = result != VK_SUCCESS;
+  // After a failure, whatever is not null gets destroyed, so it must not be left over from before the call.
+  if (vetoed_ || substituted()) std::memset(handles, 0, count * sizeof(std::uint64_t));
+  if (!vetoed_) {
+    const Stopwatch stopwatch(driver_time_);
+    result = call_driver(infos, handles);
+  }
+  for (const auto& addon : device.addons) guarded([&] { addon->after_driver(*this, result); });
+  return result;
+}
+
+// The batch is repeated whole, so that basePipelineIndex, linked shaders and an early return keep their meaning.
+VkResult Creation::retry(VkResult rejection) noexcept {
+  destroy_results();
+  infos = original_infos;
+  for (Stage& stage : stages) {
+    if (!stage.rewritten()) continue;
+    stage.fall_back({});
+    stage.rejected = true;
+  }
+  const VkResult result = attempt();
+  guarded([&] { explain_retry(rejection, result); });
+  return result;
+}
+
+void Creation::explain_retry(VkResult rejection, VkResult result) {
+  const std::string reason =
+      fmt::format("the driver returned {} for a call with this rewritten stage, and {} for the originals",
+                  string_VkResult(rejection), string_VkResult(result));
+  const bool suspect = result >= 0 && !is_out_of_memory(rejection);
+  for (Stage& stage : stages) {
+    if (!stage.rejected) continue;
+    stage.ruling.reason = reason;
+    if (suspect) {
+      report_own_fault(device, stage, "driver-rejection", reason);
+    } else if (device.instance.log.wants(LogLevel::kWarning)) {
+      device.instance.log.write(LogLevel::kWarning, "driver-failure", fmt::format("{}: {}", describe(stage), reason));
+    }
+  }
+}
+
+void Creation::log_outcomes() const {
+  if (!device.instance.log.wants(LogLevel::kInfo)) return;
+  for (const Stage& stage : stages) {
+    device.instance.log.write(
+        LogLevel::kInfo, "stage",
+        fmt::format("{}: {}, {} to {} bytes{}{}", identify(stage), outcome_name(stage.ruling.outcome),
+                    stage.original_words().size_bytes(), stage.driver_words().size_bytes(),
+                    stage.ruling.reason.empty() ? "" : ": ", stage.ruling.reason));
+  }
+}
+
+VkResult Creation::conclude(VkResult result) noexcept {
+  if (result < 0 && substituted() && !vetoed_) {
+    const Stopwatch stopwatch(total_time_);
+    result = retry(result);
+  }
+  for (const auto& addon : device.addons) guarded([&] { addon->finished(*this, result); });
+  guarded([&] {
+    log_outcomes();
+    device.instance.report.write(*this, result);
+  });
+  return result;
+}
+
+}  // namespace whittle

@@ -1,0 +1,61 @@
+// Graphics pipelines, with mesh and task stages. A library is rewritten when it is made; linking carries no code.
+#include "routes/graphics.h"
+
+#include <array>
+
+#include "routes/pipeline_creation.h"
+
+namespace whittle {
+namespace {
+
+class GraphicsCreation final : public PipelineCreation<VkGraphicsPipelineCreateInfo> {
+ public:
+  using PipelineCreation::PipelineCreation;
+
+ private:
+  [[nodiscard]] VkShaderStageFlags supplied_stages(const VkGraphicsPipelineCreateInfo& info) const override {
+    constexpr VkShaderStageFlags kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
+    const VkGraphicsPipelineLibraryFlagsEXT subsets = supplied_subsets(info);
+    return (subsets & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT ? ~kFragment : 0) |
+           (subsets & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT ? kFragment : 0);
+  }
+
+  void collect() override {
+    PipelineCreation::collect();
+    for (Stage& stage : stages) {
+      if (stage.kind != VK_SHADER_STAGE_FRAGMENT_BIT || stage.decided) continue;
+      stage.colour_writes = colour_writes(device, original(stage.index));
+    }
+  }
+};
+
+VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache cache, std::uint32_t count,
+                                                const VkGraphicsPipelineCreateInfo* infos,
+                                                const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+  Device& device = Device::of(handle);
+  return GraphicsCreation(device, Route::kGraphics, device.next.CreateGraphicsPipelines, cache, {infos, count},
+                          allocator, pipelines)
+      .run();
+}
+
+}  // namespace
+
+VkGraphicsPipelineLibraryFlagsEXT supplied_subsets(const VkGraphicsPipelineCreateInfo& info) {
+  if (const auto* library = find_in_chain<VkGraphicsPipelineLibraryCreateInfoEXT>(info.pNext)) return library->flags;
+  const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext);
+  if ((effective_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) ||
+      (linked && linked->libraryCount > 0)) {
+    return 0;
+  }
+  return VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
+         VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+}
+
+Hooks graphics_hooks() {
+  static const std::array hooks = {Hook("vkCreateGraphicsPipelines", create_pipelines)};
+  return hooks;
+}
+
+}  // namespace whittle

@@ -1,0 +1,56 @@
+// Shader modules. Constants are known only at pipeline creation, so the words are kept and the call is forwarded as it
+// is: the application's own module is the fallback, and serves every route that is not hooked.
+#include <array>
+
+#include "loader/device.h"
+
+namespace whittle {
+namespace {
+
+VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle, const VkShaderModuleCreateInfo* info,
+                                             const VkAllocationCallbacks* allocator, VkShaderModule* module) {
+  Device& device = Device::of(handle);
+  const VkResult result = device.next.CreateShaderModule(handle, info, allocator, module);
+  if (result != VK_SUCCESS) return result;
+  ModuleRecord record;
+  guarded([&] { record.shader = Shader::make(info->pCode, info->codeSize, Shader::Storage::kCopy); });
+  guarded([&] { device.modules.add(*module, std::move(record)); });
+  return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_module(VkDevice handle, VkShaderModule module,
+                                          const VkAllocationCallbacks* allocator) {
+  Device& device = Device::of(handle);
+  device.modules.remove(module);
+  device.next.DestroyShaderModule(handle, module, allocator);
+}
+
+void note_identified(Device& device, const std::shared_ptr<Shader>& shader) {
+  if (shader) device.identified_shaders.insert(shader->digest().high);
+}
+
+VKAPI_ATTR void VKAPI_CALL get_module_identifier(VkDevice handle, VkShaderModule module,
+                                                 VkShaderModuleIdentifierEXT* identifier) {
+  Device& device = Device::of(handle);
+  guarded([&] { note_identified(device, device.modules.find(module).value_or(ModuleRecord()).shader); });
+  device.next.GetShaderModuleIdentifierEXT(handle, module, identifier);
+}
+
+VKAPI_ATTR void VKAPI_CALL get_code_identifier(VkDevice handle, const VkShaderModuleCreateInfo* info,
+                                               VkShaderModuleIdentifierEXT* identifier) {
+  Device& device = Device::of(handle);
+  guarded([&] { note_identified(device, Shader::make(info->pCode, info->codeSize, Shader::Storage::kBorrow)); });
+  device.next.GetShaderModuleCreateInfoIdentifierEXT(handle, info, identifier);
+}
+
+}  // namespace
+
+Hooks module_hooks() {
+  static const std::array hooks = {Hook("vkCreateShaderModule", create_module),
+                                   Hook("vkDestroyShaderModule", destroy_module),
+                                   Hook("vkGetShaderModuleIdentifierEXT", get_module_identifier),
+                                   Hook("vkGetShaderModuleCreateInfoIdentifierEXT", get_code_identifier)};
+  return hooks;
+}
+
+}  // namespace whittle

@@ -1,0 +1,107 @@
+// What the routes that make pipelines share.
+#pragma once
+
+#include <forward_list>
+#include <type_traits>
+#include <utility>
+
+#include "routes/creation.h"
+#include "routes/pipeline_stages.h"
+
+namespace whittle {
+
+// Copies are shallow, and only the stages are read: state that a pipeline ignores may point anywhere.
+template <class Info>
+class PipelineCreation : public Creation {
+ public:
+  using Create = VkResult(VKAPI_PTR*)(VkDevice, VkPipelineCache, std::uint32_t, const Info*,
+                                      const VkAllocationCallbacks*, VkPipeline*);
+
+  // Without `create`, a subclass must call the driver.
+  PipelineCreation(Device& owner, Route way, Create create, VkPipelineCache cache, std::span<const Info> create_infos,
+                   const VkAllocationCallbacks* callbacks, VkPipeline* pipelines,
+                   bool callbacks_outlive_it = true) noexcept
+      : Creation(owner, way, static_cast<std::uint32_t>(create_infos.size()), create_infos.data(), callbacks,
+                 pipelines),
+        cache_(cache),
+        create_(create),
+        substitutes_(owner, callbacks_outlive_it ? callbacks : nullptr) {}
+
+  VkResult call_driver(const void* create_infos, void* results) override {
+    return create_(device.handle, cache_, count, static_cast<const Info*>(create_infos), allocator,
+                   static_cast<VkPipeline*>(results));
+  }
+
+ protected:
+  // The stages that this create info supplies to the driver; the rest of its array is not to be trusted.
+  [[nodiscard]] virtual VkShaderStageFlags supplied_stages(const Info& /*info*/) const { return ~0U; }
+
+  [[nodiscard]] const Info& original(std::uint32_t index) const {
+    return static_cast<const Info*>(original_infos)[index];
+  }
+
+  void collect() override {
+    for (std::uint32_t index = 0; index < count; ++index) {
+      const Info& info = original(index);
+      const VkShaderStageFlags supplied = supplied_stages(info);
+      if (supplied == 0) continue;
+      const VkPipelineCreateFlags2 flags = effective_flags(info.pNext, info.flags);
+      const std::span<const VkPipelineShaderStageCreateInfo> given = stage_array(info);
+      for (std::uint32_t position = 0; position < given.size(); ++position) {
+        if ((given[position].stage & supplied) == 0) continue;
+        Stage& stage = stages.emplace_back();
+        stage.index = index;
+        stage.position = position;
+        read_stage(device, given[position], info.pNext, flags, stage);
+      }
+    }
+  }
+
+  VkPipelineCache cache_;
+
+ private:
+  static constexpr bool kOneStage = std::is_same_v<Info, VkComputePipelineCreateInfo>;
+
+  static std::span<const VkPipelineShaderStageCreateInfo> stage_array(const Info& info) {
+    if constexpr (kOneStage) {
+      return {&info.stage, 1};
+    } else {
+      return {info.pStages, info.stageCount};
+    }
+  }
+
+  // Stages must be asked for in order.
+  VkPipelineShaderStageCreateInfo& own_copy(const Stage& stage) {
+    Info& copy = copies_[stage.index];
+    if constexpr (kOneStage) {
+      return copy.stage;
+    } else {
+      if (copy.pStages == original(stage.index).pStages) {
+        copy.pStages = stage_copies_.emplace_front(copy.pStages, copy.pStages + copy.stageCount).data();
+      }
+      return stage_copies_.front()[stage.position];
+    }
+  }
+
+  const void* substitute() override {
+    copies_.assign(&original(0), &original(0) + count);
+    for (Stage& stage : stages) {
+      if (stage.rewritten()) substitutes_.apply(stage, own_copy(stage));
+    }
+    return copies_.data();
+  }
+
+  void destroy_results() override {
+    for (VkPipeline& pipeline : std::span(static_cast<VkPipeline*>(handles), count)) {
+      if (pipeline != VK_NULL_HANDLE)
+        device.next.DestroyPipeline(device.handle, std::exchange(pipeline, {}), allocator);
+    }
+  }
+
+  Create create_;
+  Substitutes substitutes_;
+  std::vector<Info> copies_;
+  std::forward_list<std::vector<VkPipelineShaderStageCreateInfo>> stage_copies_;
+};
+
+}  // namespace whittle

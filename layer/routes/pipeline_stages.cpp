@@ -1,0 +1,159 @@
+#include "routes/pipeline_stages.h"
+
+#include <fmt/format.h>
+#include <vulkan/vk_enum_string_helper.h>
+
+#include <bit>
+#include <cstring>
+
+#include "routes/creation.h"
+
+namespace whittle {
+namespace {
+
+// The size of a structure that may be in a stage's chain, or 0 if it is unknown.
+std::size_t link_size(VkStructureType type) {
+  switch (type) {
+    case VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO:
+      return sizeof(VkShaderModuleCreateInfo);
+    case VK_STRUCTURE_TYPE_SHADER_MODULE_VALIDATION_CACHE_CREATE_INFO_EXT:
+      return sizeof(VkShaderModuleValidationCacheCreateInfoEXT);
+    case VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT:
+      return sizeof(VkDebugUtilsObjectNameInfoEXT);
+    case VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO:
+      return sizeof(VkPipelineShaderStageRequiredSubgroupSizeCreateInfo);
+    case VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT:
+      return sizeof(VkPipelineShaderStageModuleIdentifierCreateInfoEXT);
+    case VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO:
+      return sizeof(VkPipelineRobustnessCreateInfo);
+#ifdef VK_EXT_descriptor_heap
+    case VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT:
+      return sizeof(VkShaderDescriptorSetAndBindingMappingInfoEXT);
+#endif
+    default:
+      return 0;
+  }
+}
+
+// Why the pipeline must reach the driver as it is, or null.
+const char* reason_to_stand_aside(const Device& device, const void* next, VkPipelineCreateFlags2 flags) {
+  if (device.uses_pipeline_binaries) return "the device uses pipeline binaries, whose keys name the original code";
+  if (flags & VK_PIPELINE_CREATE_2_DISABLE_OPTIMIZATION_BIT) return "the application disabled optimization";
+  if (flags & VK_PIPELINE_CREATE_2_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR) {
+    return "capture and replay must reproduce the pipeline's group handles";
+  }
+  if ((flags & (VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV | VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)) ||
+      find_in_chain<VkGraphicsPipelineShaderGroupsCreateInfoNV>(next)) {
+    return "the pipeline is for device-generated commands";
+  }
+  return nullptr;
+}
+
+void read_module(const Device& device, VkShaderModule module, Stage& stage) {
+  std::optional<ModuleRecord> record = device.modules.find(module);
+  if (!record) return stage.skip("the module's handle does not name one known piece of code");
+  stage.shader = std::move(record->shader);
+  stage.name = std::move(record->name);
+}
+
+// Replacing chained code means copying every link up to it.
+void read_chained_code(const VkPipelineShaderStageCreateInfo& info, Stage& stage) {
+  const auto* code = find_in_chain<VkShaderModuleCreateInfo>(info.pNext);
+  if (!code) return stage.skip("the stage is given by a module identifier, without code");
+  stage.shader = Shader::make(code->pCode, code->codeSize, Shader::Storage::kBorrow);
+  for (const auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link->sType != code->sType;
+       link = link->pNext) {
+    if (link_size(link->sType) != 0) continue;
+    stage.skip(fmt::format("an unknown structure (sType {}) precedes the stage's code", static_cast<int>(link->sType)));
+  }
+}
+
+}  // namespace
+
+VkPipelineCreateFlags2 effective_flags(const void* next, VkPipelineCreateFlags flags) {
+  const auto* flags2 = find_in_chain<VkPipelineCreateFlags2CreateInfo>(next);
+  return flags2 ? flags2->flags : flags;
+}
+
+void read_stage(Device& device, const VkPipelineShaderStageCreateInfo& info, const void* pipeline_next,
+                VkPipelineCreateFlags2 flags, Stage& stage) {
+  stage.kind = info.stage;
+  // With binaries, the module and the chained code are ignored, and may be stale.
+  const auto* binaries = find_in_chain<VkPipelineBinaryInfoKHR>(pipeline_next);
+  if (binaries && binaries->binaryCount > 0) return stage.skip("the pipeline is made from pipeline binaries");
+  if (const char* reason = reason_to_stand_aside(device, pipeline_next, flags)) stage.skip(reason);
+
+  stage.entry_point = info.pName ? info.pName : "";
+  if (info.module != VK_NULL_HANDLE) {
+    read_module(device, info.module, stage);
+  } else {
+    read_chained_code(info, stage);
+  }
+  const auto* name = find_in_chain<VkDebugUtilsObjectNameInfoEXT>(info.pNext);
+  if (name && name->pObjectName) stage.name = name->pObjectName;
+  stage.read_constants(info.pSpecializationInfo);
+
+  if (!stage.shader) return stage.skip(kUnreadableCode);
+  // A later pipeline that gives only the identifier would miss a driver cache that was filled with rewritten code.
+  if (!device.identified_shaders.empty() && device.identified_shaders.contains(stage.shader->digest().high)) {
+    stage.skip("the application uses this module's identifier, which names the original code");
+  }
+}
+
+Substitutes::~Substitutes() {
+  for (VkShaderModule module : modules_) device_.next.DestroyShaderModule(device_.handle, module, allocator_);
+}
+
+void Substitutes::apply(Stage& stage, VkPipelineShaderStageCreateInfo& info) {
+  if (info.module == VK_NULL_HANDLE) {
+    use_chained_code(stage, info);
+  } else if (!use_new_module(stage, info)) {
+    return;
+  }
+  if (!stage.ruling.needs_constants) info.pSpecializationInfo = nullptr;
+}
+
+bool Substitutes::use_new_module(Stage& stage, VkPipelineShaderStageCreateInfo& info) {
+  const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = stage.driver_words().size_bytes(),
+                                      .pCode = stage.driver_words().data()};
+  VkShaderModule& module = modules_.emplace_back();
+  const VkResult result = device_.next.CreateShaderModule(device_.handle, &code, allocator_, &module);
+  if (result != VK_SUCCESS) {
+    modules_.pop_back();
+    stage.fall_back(fmt::format("the driver returned {} for the rewritten module", string_VkResult(result)));
+    device_.instance.log.write(LogLevel::kWarning, "driver-failure",
+                               fmt::format("{}: {}", identify(stage), stage.ruling.reason));
+    return false;
+  }
+  info.module = module;
+  if (!stage.name.empty() && device_.instance.has_debug_utils && device_.next.SetDebugUtilsObjectNameEXT) {
+    const VkDebugUtilsObjectNameInfoEXT name{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                             .objectType = VK_OBJECT_TYPE_SHADER_MODULE,
+                                             .objectHandle = std::bit_cast<std::uint64_t>(module),
+                                             .pObjectName = stage.name.c_str()};
+    device_.next.SetDebugUtilsObjectNameEXT(device_.handle, &name);
+  }
+  return true;
+}
+
+void Substitutes::use_chained_code(const Stage& stage, VkPipelineShaderStageCreateInfo& info) {
+  const auto copy_link = [&](const void* link) {
+    const std::size_t size = link_size(static_cast<const VkBaseInStructure*>(link)->sType);
+    return static_cast<VkBaseInStructure*>(std::memcpy(links_.emplace_front(size).data(), link, size));
+  };
+  VkBaseInStructure* last = copy_link(info.pNext);
+  info.pNext = last;
+  while (last->sType != VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO) {
+    VkBaseInStructure* copy = copy_link(last->pNext);
+    last->pNext = copy;
+    last = copy;
+  }
+  VkShaderModuleCreateInfo code;
+  std::memcpy(&code, last, sizeof code);
+  code.codeSize = stage.driver_words().size_bytes();
+  code.pCode = stage.driver_words().data();
+  std::memcpy(last, &code, sizeof code);
+}
+
+}  // namespace whittle

@@ -1,0 +1,42 @@
+// Reads and substitutes a VkPipelineShaderStageCreateInfo, for every kind of pipeline.
+#pragma once
+
+#include <forward_list>
+#include <vector>
+
+#include "loader/device.h"
+#include "stages/stage.h"
+
+namespace whittle {
+
+// A chained VkPipelineCreateFlags2CreateInfo replaces the flags member entirely.
+VkPipelineCreateFlags2 effective_flags(const void* next, VkPipelineCreateFlags flags);
+
+// Finds the stage's code, name and constants, given its pipeline's chain and flags. Skips it if Whittle must stand
+// aside.
+void read_stage(Device& device, const VkPipelineShaderStageCreateInfo& info, const void* pipeline_next,
+                VkPipelineCreateFlags2 flags, Stage& stage);
+
+// The modules and structures that substituted stages refer to. It must outlive the driver's use of them.
+class Substitutes {
+ public:
+  Substitutes(Device& device, const VkAllocationCallbacks* allocator) noexcept
+      : device_(device), allocator_(allocator) {}
+  Substitutes(const Substitutes&) = delete;
+  Substitutes& operator=(const Substitutes&) = delete;
+  ~Substitutes();
+
+  // Makes `info`, a copy, refer to the stage's rewritten words. If that fails, the stage falls back.
+  void apply(Stage& stage, VkPipelineShaderStageCreateInfo& info);
+
+ private:
+  bool use_new_module(Stage& stage, VkPipelineShaderStageCreateInfo& info);
+  void use_chained_code(const Stage& stage, VkPipelineShaderStageCreateInfo& info);
+
+  Device& device_;
+  const VkAllocationCallbacks* allocator_;
+  std::vector<VkShaderModule> modules_;
+  std::forward_list<std::vector<std::byte>> links_;  // copies of chained structures
+};
+
+}  // namespace whittle

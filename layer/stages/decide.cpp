@@ -1,0 +1,181 @@
+// A stage's fate, in order of cost: settings, one scan of the words, the cache, the optimizer, the validator.
+#include <fmt/format.h>
+
+#include <array>
+
+#include "diagnostics/faults.h"
+#include "loader/device.h"
+#include "stages/stage.h"
+
+namespace whittle {
+namespace {
+
+// Analysing and specializing a shader this small takes no longer than the cache would.
+constexpr std::size_t kSmallShaderBytes = std::size_t{4} << 10U;
+constexpr std::uint32_t kLocationBits = 32;
+
+constexpr const char* kNothingToGain = "the module has too little to gain";
+
+Options options_for(const Settings& settings, const Stage& stage) {
+  return {.strip_debug = !settings.keep_debug_info,
+          .only_if_gain = settings.rewrite == Rewrite::kAuto,
+          .disabled = stage.disabled};
+}
+
+// Everything that can change a ruling, apart from Whittle's build, which the cache adds.
+Digest cache_key(const Device& device, const Stage& stage) {
+  const Options options = options_for(device.instance.settings, stage);
+  const std::array parts = {
+      stage.content(), device.validator.identity(),
+      Digest{.high = options.disabled, .low = (options.strip_debug ? 1U : 0U) | (options.only_if_gain ? 2U : 0U)}};
+  return digest(std::as_bytes(std::span(parts)));
+}
+
+bool recall(Device& device, Stage& stage) {
+  const Stopwatch stopwatch(stage.times.cache);
+  const auto bytes = device.instance.cache.find(cache_key(device, stage));
+  std::optional<Ruling> ruling = bytes ? decode_ruling(*bytes) : std::nullopt;
+  if (ruling) stage.ruling = std::move(*ruling);
+  stage.cached = ruling.has_value();
+  return stage.cached;
+}
+
+void remember(Device& device, Stage& stage) {
+  const Stopwatch stopwatch(stage.times.cache);
+  device.instance.cache.store(cache_key(device, stage), encode(stage.ruling));
+}
+
+std::optional<std::size_t> find_entry_point(const Module& module, const Stage& stage) {
+  for (const StageName& known : kStageNames) {
+    if (known.vulkan_bit != stage.kind) continue;
+    if (const auto found = module.find_entry_point(stage.entry_point, known.execution_model)) return found;
+  }
+  return std::nullopt;
+}
+
+void note_silence(const SilentFragment& silent, Ruling& ruling) {
+  if (silent.has_other_effects) return;
+  ruling.silence = describe(silent);
+  for (const UnwrittenOutput& output : silent.outputs) {
+    if (!output.partly_written) continue;
+    for (std::uint32_t at = output.location; at < kLocationBits && at - output.location < output.location_count; ++at) {
+      ruling.partly_written_locations |= 1U << at;
+    }
+  }
+}
+
+// An outcome of kOptimized still has to be validated.
+Ruling specialize(const Module& module, const Stage& stage, Options options) {
+  if (!module.refusal().empty()) return {.reason = module.refusal()};
+  options.entry_point = find_entry_point(module, stage);
+  if (!options.entry_point) return {.reason = "the module has no such entry point"};
+  for (const SpecConstant& declared : module.constants()) {
+    const Constant* given = stage.find_constant(declared.id);
+    if (!given || given->size == declared.size) continue;
+    return {.reason = fmt::format("constant {} is given in {} bytes, but its type takes {}", declared.id, given->size,
+                                  declared.size)};
+  }
+  std::vector<SpecValue> values;
+  values.reserve(stage.constants.size());
+  for (const Constant& constant : stage.constants) values.push_back({.id = constant.id, .bits = constant.bits});
+  options.values = values;
+
+  Result result = run_optimizer(module, options);
+  Ruling ruling{.reason = std::move(result.reason)};
+  if (result.status == Result::Status::kNoGain) ruling.outcome = Outcome::kUnchanged;
+  if (result.status == Result::Status::kOptimized) {
+    ruling = {
+        .outcome = Outcome::kOptimized, .words = std::move(result.words), .needs_constants = result.specializable};
+  }
+  for (const SilentFragment& silent : result.silent_fragments) note_silence(silent, ruling);
+  return ruling;
+}
+
+// Gives whether the stage now has new words that must be validated.
+bool rewrite(Device& device, Stage& stage) {
+  const Settings& settings = device.instance.settings;
+  if (settings.rewrite == Rewrite::kNever) stage.skip("the setting 'rewrite' is 'never'");
+  if (stage.decided) return false;
+  stage.decided = true;
+
+  const bool may_gain = settings.rewrite == Rewrite::kAlways || stage.shader->may_gain();
+  if (!may_gain) {
+    stage.ruling = {.outcome = Outcome::kUnchanged, .reason = kNothingToGain};
+    // All that is left to learn is whether it writes its outputs.
+    if (stage.colour_writes.any == 0 || !device.instance.log.wants(LogLevel::kWarning)) return false;
+  }
+  const bool use_cache = may_gain || stage.original_words().size_bytes() > kSmallShaderBytes;
+  if (use_cache && recall(device, stage)) return false;
+
+  const Module module = [&] {
+    const Stopwatch stopwatch(stage.times.analyse);
+    return may_gain ? stage.shader->analysis() : Module::analyse(stage.original_words());
+  }();
+  {
+    const Stopwatch stopwatch(stage.times.specialize);
+    stage.ruling = specialize(module, stage, options_for(settings, stage));
+  }
+  if (!may_gain) {
+    stage.ruling.outcome = Outcome::kUnchanged;
+    stage.ruling.reason = kNothingToGain;
+    stage.ruling.words.clear();
+  }
+  if (stage.ruling.outcome == Outcome::kOptimized) return true;
+  if (use_cache) remember(device, stage);
+  return false;
+}
+
+// Gives whether the verdict is worth remembering. Whittle's own faults are not, so that each run saves its evidence.
+bool blame(Device& device, Stage& stage, const std::string& fault) {
+  const Stopwatch stopwatch(stage.times.validate);
+  stage.ruling.silence.clear();
+  if (const auto input_fault = find_input_fault(device, stage)) {
+    stage.fall_back("the input was already invalid: " + *input_fault);
+    return true;
+  }
+  stage.fall_back("Whittle is at fault: the input is valid, but its output is not: " + fault);
+  report_own_fault(device, stage, "invalid-output", stage.ruling.reason);
+  return false;
+}
+
+void warn_of_invalid_input(Log& log, const Stage& stage) {
+  if (!log.wants(LogLevel::kWarning) || !log.first_time("invalid-input", stage.shader->digest())) return;
+  log.write(LogLevel::kWarning, "invalid-input",
+            fmt::format("{}: the driver gets the original, because {}", describe(stage), stage.ruling.reason));
+}
+
+void warn_of_silence(Log& log, const Stage& stage) {
+  const ColourWrites& writes = stage.colour_writes;
+  // A partial write may be all that an attachment with fewer components, or a narrower write mask, takes.
+  const bool may_suffice = (stage.ruling.partly_written_locations & writes.any & ~writes.all_four_components) != 0;
+  if (stage.ruling.silence.empty() || writes.any == 0 || may_suffice) return;
+  if (!log.wants(LogLevel::kWarning) || !log.first_time("silent-fragment-shader", stage.shader->digest())) return;
+  log.write(LogLevel::kWarning, "silent-fragment-shader", fmt::format("{}: {}", describe(stage), stage.ruling.silence));
+}
+
+}  // namespace
+
+void decide_stages(Device& device, std::span<Stage> stages) {
+  Log& log = device.instance.log;
+  std::vector<Stage*> unvalidated;
+  std::vector<Validator::Job> jobs;
+  for (Stage& stage : stages) {
+    if (rewrite(device, stage)) {
+      unvalidated.push_back(&stage);
+      jobs.push_back({.words = stage.ruling.words});
+    } else if (stage.cached && stage.ruling.outcome == Outcome::kFallback) {
+      warn_of_invalid_input(log, stage);
+    }
+  }
+  device.validator.validate(jobs);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    Stage& stage = *unvalidated[i];
+    stage.times.validate = jobs[i].time;
+    if (jobs[i].fault && !blame(device, stage, *jobs[i].fault)) continue;
+    if (jobs[i].fault) warn_of_invalid_input(log, stage);
+    remember(device, stage);
+  }
+  for (const Stage& stage : stages) warn_of_silence(log, stage);
+}
+
+}  // namespace whittle

@@ -1,0 +1,47 @@
+// Values by key, kept across runs in one file of bounded size that any number of threads and processes share.
+//
+// The file is a head position, a hash table of slots, and a ring of entries that overwrites its oldest. Nothing in it
+// is trusted: an entry counts only if its checksum, which covers the key, is right. So a crash, a race, a full disk or
+// corruption can lose entries but not change one. A lookup is two reads, with no lock; the file is not mapped, since a
+// mapping that another process truncates raises SIGBUS.
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/hash.h"
+#include "common/os.h"
+
+namespace whittle {
+
+class DiskCache {
+ public:
+  // The file is opened on first use. Without a folder or a size, nothing is kept.
+  void configure(std::filesystem::path folder, std::uint64_t max_bytes);
+
+  // Keys are private to this build of the code.
+  std::optional<std::vector<std::byte>> find(const Digest& key);
+  void store(const Digest& key, std::span<const std::byte> value);
+
+ private:
+  bool open();
+  [[nodiscard]] Digest own_key(const Digest& key) const;
+  [[nodiscard]] std::uint64_t bucket_offset(const Digest& key) const;
+  [[nodiscard]] std::uint64_t entry_offset(std::uint64_t position) const;
+  std::optional<std::uint64_t> reserve(std::uint64_t bytes);
+
+  std::filesystem::path folder_;
+  std::uint64_t bucket_count_ = 0;
+  std::uint64_t ring_bytes_ = 0;
+
+  std::mutex open_mutex_;
+  bool tried_to_open_ = false;
+  os::File file_;
+  Digest build_;
+  std::mutex store_mutex_;
+};
+
+}  // namespace whittle

@@ -1,0 +1,106 @@
+// One shader stage on its way to the driver, whatever the route.
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "stages/ruling.h"
+#include "stages/shader.h"
+
+namespace whittle {
+
+struct Device;
+
+using Clock = std::chrono::steady_clock;
+using Duration = Clock::duration;
+
+// Adds the time for which it lives to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(Duration& total) : total_(total) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { total_ += Clock::now() - start_; }
+
+ private:
+  Duration& total_;
+  Clock::time_point start_ = Clock::now();
+};
+
+// One of the application's specialization values. It has no padding, so it can be hashed.
+struct Constant {
+  std::uint32_t id = 0;
+  std::uint32_t size = 0;  // in bytes
+  std::uint64_t bits = 0;  // the first eight of them
+};
+
+constexpr std::int64_t sign_extend(std::uint64_t bits, std::uint32_t bytes) {
+  const std::uint32_t spare = 64 - 8 * bytes;
+  return static_cast<std::int64_t>(bits << spare) >> spare;
+}
+
+// The colour attachments that a pipeline certainly writes, with a bit for each location.
+struct ColourWrites {
+  std::uint32_t any = 0;
+  std::uint32_t all_four_components = 0;
+};
+
+struct Stage {
+  // These settle the stage's fate, unless it is settled already.
+  void skip(std::string_view reason);
+  // The words must have been validated. The driver also gets the application's constants.
+  void replace(std::vector<std::uint32_t> words, std::string_view reason);
+  // The driver gets the original after all.
+  void fall_back(std::string reason);
+
+  // Skips the stage if the values are malformed.
+  void read_constants(const VkSpecializationInfo* info);
+  [[nodiscard]] const Constant* find_constant(std::uint32_t id) const;
+
+  // Whether the driver is to get Ruling::words.
+  [[nodiscard]] bool rewritten() const {
+    return ruling.outcome == Outcome::kOptimized || ruling.outcome == Outcome::kReplaced;
+  }
+  [[nodiscard]] std::span<const std::uint32_t> original_words() const;
+  [[nodiscard]] std::span<const std::uint32_t> driver_words() const;
+  // The shader's hash; empty without one.
+  [[nodiscard]] std::string hash() const;
+  // Of the shader, the kind, the entry point and the constants.
+  [[nodiscard]] Digest content() const;
+
+  std::uint32_t index = 0;     // of its create info in the call
+  std::uint32_t position = 0;  // in that create info's stages
+  VkShaderStageFlagBits kind{};
+  std::string entry_point;
+  std::string name;                 // the application's debug name
+  std::shared_ptr<Shader> shader;   // null if it came without SPIR-V; its words may be borrowed for the call
+  std::vector<Constant> constants;  // sorted by id
+  ColourWrites colour_writes;
+
+  std::uint32_t disabled = 0;  // bit() of each Transformation to switch off
+  bool decided = false;
+  bool cached = false;
+  bool rejected = false;  // the driver failed a call that held its rewritten code
+  Ruling ruling;
+  struct {
+    Duration cache{}, analyse{}, specialize{}, validate{};
+  } times;
+};
+
+// Such as: fragment shader 5f0c2a7be1d94c30 "water" (entry point "main").
+std::string identify(const Stage& stage);
+// The same with the constants, written as `whittle opt --spec` takes them. Analyses the shader to learn their types.
+std::string describe(const Stage& stage);
+
+// The one function that decides the fate of every stage that is still undecided. No stage comes out rewritten unless
+// its words have passed the validator under the device's rules.
+void decide_stages(Device& device, std::span<Stage> stages);
+
+// Module::specialize(), in a file of its own so that a test build can link a faulty one.
+Result run_optimizer(const Module& module, const Options& options);
+
+}  // namespace whittle
