@@ -1,0 +1,70 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <type_traits>
+
+#include "cli/subcommand.h"
+#include "cli/support/messages.h"
+
+namespace whittle::cli {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+std::string refuse_negative(const std::string& text) { return text.starts_with('-') ? text + " is negative" : ""; }
+
+void declare(CLI::App& parser, const Argument& argument) {
+  const auto add = [&]<class T>(T* target) {
+    if constexpr (std::is_same_v<T, bool>) {
+      return parser.add_flag(argument.names, *target, argument.help);
+    } else {
+      CLI::Option* option = parser.add_option(argument.names, *target, argument.help)->type_name(argument.value_name);
+      if constexpr (std::is_arithmetic_v<T>) option->check(refuse_negative, "");
+      // One value per use, or `--spec 1=2 in.spv` would swallow the file.
+      if (option->nonpositional()) option->allow_extra_args(false);
+      return option;
+    }
+  };
+  CLI::Option* option = std::visit(add, argument.target)->required(argument.required);
+  if (!argument.choices.empty()) option->transform(CLI::IsMember(argument.choices, CLI::ignore_case));
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Specializes and optimizes SPIR-V, in files or under any Vulkan program.", "whittle");
+  app.set_version_flag("--version", "whittle " WHITTLE_VERSION);
+  app.require_subcommand(0, 1);
+  for (const auto& [name, registered] : subcommands()) {
+    CLI::App* parser = app.add_subcommand(name, registered.summary);
+    parser->footer(registered.subcommand->footer());
+    parser->positionals_at_end(registered.subcommand->wraps_command());
+    for (const Argument& argument : registered.subcommand->arguments()) declare(*parser, argument);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageStatus;
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kUsageStatus;
+  }
+  const int status = subcommands().at(app.get_subcommands().front()->get_name()).subcommand->run();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail_with_errno("cannot write to standard output");
+  return status;
+}
+
+}  // namespace
+}  // namespace whittle::cli
+
+int main(int argc, char** argv) {
+  using namespace whittle::cli;
+  try {
+    return dispatch(argc, argv);
+  } catch (const Interrupted& interrupted) {
+    return interrupted.status;
+  } catch (const std::exception& exception) {
+    say(std::string("error: ") + exception.what());
+    const auto* error = dynamic_cast<const Error*>(&exception);
+    return error != nullptr ? error->status() : 1;
+  }
+}

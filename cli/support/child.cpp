@@ -1,0 +1,158 @@
+#include "cli/support/child.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstring>
+
+#include "cli/support/files.h"
+
+namespace whittle::cli {
+namespace {
+
+constexpr int kSignalStatus = 128;
+constexpr int kNotFoundStatus = 127;
+constexpr int kNotRunnableStatus = 126;
+
+// While it lives, the signals that ask a process to stop, and SIGCHLD, wait for next().
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigemptyset(&held_);
+    for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
+      struct sigaction action{};
+      sigaction(signal, nullptr, &action);
+      if (action.sa_handler != SIG_IGN) sigaddset(&held_, signal);
+    }
+    // If our parent left it ignored, a child's exit status would be discarded.
+    std::signal(SIGCHLD, SIG_DFL);
+    sigaddset(&held_, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &held_, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+  [[nodiscard]] const sigset_t& before() const { return before_; }
+
+  // Returns soon in any case, since another thread may have taken the SIGCHLD. si_signo is then 0.
+  [[nodiscard]] siginfo_t next() const {
+    constexpr timespec kPatience{.tv_sec = 0, .tv_nsec = 20'000'000};
+    siginfo_t info{};
+    return sigtimedwait(&held_, &info, &kPatience) > 0 ? info : siginfo_t{};
+  }
+
+ private:
+  sigset_t held_{};
+  sigset_t before_{};
+};
+
+std::vector<std::string> changed_environment(const Environment& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> null_terminated(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  for (std::size_t i = 0; i < strings.size(); ++i) pointers[i] = strings[i].data();
+  return pointers;
+}
+
+pid_t spawn(std::vector<std::string> command, const Environment& changes, const std::optional<ScratchFolder>& streams,
+            const sigset_t& signal_mask) {
+  std::vector<std::string> environment = changed_environment(changes);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (streams) {
+    constexpr int kFlags = O_WRONLY | O_CREAT | O_APPEND;
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams->path() / "out").c_str(), kFlags, S_IRWXU);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams->path() / "err").c_str(), kFlags, S_IRWXU);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &signal_mask);
+  posix_spawnattr_setflags(&attributes,
+                           static_cast<short>(POSIX_SPAWN_SETSIGMASK | (streams ? POSIX_SPAWN_SETPGROUP : 0)));
+  pid_t pid = 0;
+  const int error = posix_spawnp(&pid, command.at(0).c_str(), &actions, &attributes, null_terminated(command).data(),
+                                 null_terminated(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return pid;
+  throw Error(fmt::format("cannot run {}: {}", command[0], std::strerror(error)),
+              error == ENOENT ? kNotFoundStatus : kNotRunnableStatus);
+}
+
+// The child is left to be reaped, so that its id, which is also its group's, cannot yet be reused.
+bool has_ended(pid_t pid) {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+}  // namespace
+
+std::string ChildResult::ending() const {
+  if (timed_out) return "timed out";
+  if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
+  return fmt::format("exited with status {}", status);
+}
+
+ChildResult run_child(const std::vector<std::string>& command, const ChildOptions& options) {
+  std::optional<ScratchFolder> streams;
+  if (!options.interactive) streams.emplace();
+  const HeldSignals signals;
+  const auto start = std::chrono::steady_clock::now();
+  const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
+  const pid_t pid = spawn(command, options.environment, streams, signals.before());
+
+  ChildResult result;
+  int interruption = 0;
+  while (!has_ended(pid) && interruption == 0) {
+    result.timed_out = options.time_limit > 0 && elapsed() > options.time_limit;
+    if (result.timed_out) break;
+    const siginfo_t received = signals.next();
+    if (received.si_signo == 0 || received.si_signo == SIGCHLD) continue;
+    if (!options.interactive) {
+      interruption = received.si_signo;
+    } else if (received.si_code != SI_KERNEL) {  // the terminal signals the child itself
+      kill(pid, received.si_signo);
+    }
+  }
+  result.seconds = elapsed();
+  kill(options.interactive ? pid : -pid, SIGKILL);
+  int status = 0;
+  waitpid(pid, &status, 0);
+  if (interruption != 0) throw Interrupted(kSignalStatus + interruption);
+
+  result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  result.status = result.signal != 0 ? kSignalStatus + result.signal : WEXITSTATUS(status);
+  if (streams) {
+    result.out = read_file(streams->path() / "out");
+    result.err = read_file(streams->path() / "err");
+  }
+  return result;
+}
+
+std::string shell_words(const std::vector<std::string>& command) {
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,.:/@%";
+  std::vector<std::string> words;
+  for (const std::string& word : command) {
+    const bool plain = !word.empty() && word.find_first_not_of(kPlain) == std::string::npos;
+    words.push_back(plain ? word : fmt::format("'{}'", fmt::join(split(word, '\''), "'\\''")));
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+}  // namespace whittle::cli

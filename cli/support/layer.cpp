@@ -1,0 +1,68 @@
+#include "cli/support/layer.h"
+
+#include "common/names.h"
+#include "common/os.h"
+#include "common/settings.h"
+
+namespace whittle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kHelpWidth = 100;
+
+std::string data_search_path() {
+  const fs::path data = own_path().parent_path().parent_path() / "share";
+  const fs::path manifest = data / "vulkan/implicit_layer.d/VkLayer_whittle.json";
+  if (!fs::exists(manifest)) fail("the layer is not built or installed: {} is missing", manifest.string());
+  if (data.string().find(':') != std::string::npos) {
+    fail("the Vulkan loader cannot search {}, since the name has a colon", data.string());
+  }
+  // Setting the variable replaces its default, which is where the drivers are.
+  const std::string others = os::environment("XDG_DATA_DIRS");
+  return data.string() + ":" + (others.empty() ? "/usr/local/share:/usr/share" : others);
+}
+
+std::string indented_paragraph(std::string_view text) {
+  std::string lines;
+  std::string line;
+  for (const std::string_view word : split(text, ' ')) {
+    if (line.size() + word.size() > kHelpWidth) lines += std::exchange(line, "") + "\n";
+    line += fmt::format("{}{}", line.empty() ? "      " : " ", word);
+  }
+  return lines + line;
+}
+
+}  // namespace
+
+fs::path own_path() { return fs::read_symlink("/proc/self/exe"); }
+
+Environment layer_environment(std::span<const std::string> settings) {
+  Environment environment;
+  for (const std::string_view text : settings) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos) fail("a setting is written KEY=VALUE, not '{}'", text);
+    const std::string_view key = trimmed(text.substr(0, equals));
+    const std::string_view value = text.substr(equals + 1);
+    Settings trial = default_settings();
+    if (const std::optional<std::string> fault = apply_setting(trial, key, value)) throw Error(*fault);
+    const Setting& setting = *find_setting(key);
+    const bool is_path = (setting.type == SettingType::kFile || setting.type == SettingType::kFolder) && !value.empty();
+    environment[environment_variable(setting)] = is_path ? fs::absolute(value).string() : std::string(value);
+  }
+  environment[kEnableVariable] = "1";
+  environment["XDG_DATA_DIRS"] = data_search_path();
+  return environment;
+}
+
+std::string settings_help() {
+  std::string help = "Settings:";
+  for (const Setting& setting : setting_table()) {
+    help += fmt::format("\n  {}: {}", setting.key, accepted_values(setting));
+    if (!setting.default_value.empty()) help += fmt::format(" (default: {})", setting.default_value);
+    help += "\n" + indented_paragraph(setting.description);
+  }
+  return help;
+}
+
+}  // namespace whittle::cli

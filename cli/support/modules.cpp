@@ -1,0 +1,124 @@
+#include "cli/support/modules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <spirv/unified1/spirv.hpp>
+
+#include "cli/support/files.h"
+#include "cli/support/messages.h"
+#include "common/names.h"
+
+namespace whittle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
+// Assembly text is several times the size of its binary.
+constexpr std::size_t kMaxFileBytes = 8 * kMaxModuleBytes;
+
+std::vector<std::uint32_t> parse_text(const std::string& text, const std::string& name) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) fail("{} is UTF-16 text; save it as UTF-8", name);
+  if (text.find('\0') != std::string::npos) fail("{} is not SPIR-V: it does not begin with the magic number", name);
+  Assembly assembly = assemble(text);
+  if (!assembly.fault.empty()) fail("{} is neither a SPIR-V binary nor SPIR-V assembly: {}", name, assembly.fault);
+  return std::move(assembly.words);
+}
+
+std::vector<std::uint32_t> parse_module(const std::string& bytes, const std::string& name) {
+  if (bytes.empty()) fail("{} is empty", name);
+  std::uint32_t magic = 0;
+  std::memcpy(&magic, bytes.data(), std::min(bytes.size(), kWordBytes));
+  const bool swapped = __builtin_bswap32(magic) == spv::MagicNumber;
+  if (magic != spv::MagicNumber && !swapped) return parse_text(bytes, name);
+
+  if (bytes.size() % kWordBytes != 0) fail("{} is truncated: {} bytes are not whole words", name, bytes.size());
+  std::vector<std::uint32_t> words(bytes.size() / kWordBytes);
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (swapped) std::ranges::transform(words, words.begin(), [](std::uint32_t word) { return __builtin_bswap32(word); });
+  return words;
+}
+
+// Whether the instructions fill the module exactly, and the last ends a function.
+bool is_whole(std::span<const std::uint32_t> words) {
+  std::size_t at = kHeaderWords;
+  while (at + 1 < words.size() && words[at] >> spv::WordCountShift != 0) at += words[at] >> spv::WordCountShift;
+  return at + 1 == words.size() && words[at] == (1U << spv::WordCountShift | spv::OpFunctionEnd);
+}
+
+bool has_extension(const fs::path& path, std::string_view extension) {
+  return lower_case(path.extension().string()) == extension;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> read_module(const fs::path& path) {
+  std::vector<std::uint32_t> words =
+      parse_module(read_file(path, has_extension(path, ".spv") ? kMaxModuleBytes : kMaxFileBytes), path);
+  if (words.size() * kWordBytes > kMaxModuleBytes) {
+    fail("{} is larger than the limit of {} MiB", path.string(), kMaxModuleBytes >> 20U);
+  }
+  return words;
+}
+
+ValidModule read_valid_module(const fs::path& path) {
+  std::vector<std::uint32_t> words = read_module(path);
+  const Verdict verdict = find_rules(words);
+  if (verdict.rules) return {std::move(words), *verdict.rules, {}};
+  std::string too_new = find_novelty(words, verdict.fault);
+  if (too_new.empty()) fail("{} is not valid SPIR-V: {}", path.string(), verdict.fault);
+  return {std::move(words), {}, std::move(too_new)};
+}
+
+std::string find_novelty(std::span<const std::uint32_t> words, std::string_view fault) {
+  constexpr std::string_view kUnknownCapability = "Invalid capability operand: ";
+  if (!fault.starts_with(kUnknownCapability) || !is_whole(words)) return {};
+  return fmt::format("it declares capability {}, which is newer than this build's validator (SPIRV-Tools {})",
+                     fault.substr(kUnknownCapability.size()), spvSoftwareVersionString());
+}
+
+void write_module(const fs::path& path, std::span<const std::uint32_t> words, bool as_text) {
+  if (!as_text && !has_extension(path, ".spvasm")) {
+    return write_file(path, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+  }
+  const std::optional<std::string> text = disassemble(words);
+  if (!text) fail("cannot write {}: the module cannot be disassembled", path.string());
+  write_file(path, *text);
+}
+
+std::vector<fs::path> find_modules(std::span<const std::string> paths) {
+  std::vector<fs::path> found;
+  for (const std::string& path : paths) {
+    if (!fs::exists(path)) fail("{} does not exist", path);
+    if (!fs::is_directory(path)) {
+      found.emplace_back(path);
+      continue;
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+      if (entry.is_regular_file() && (has_extension(entry, ".spv") || has_extension(entry, ".spvasm"))) {
+        found.push_back(entry);
+      }
+    }
+  }
+  if (found.empty()) fail("there is no .spv or .spvasm file in {}", fmt::join(paths, ", "));
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+std::size_t choose_entry_point(const Module& module, std::string_view text) {
+  std::vector<std::string> all;
+  std::vector<std::size_t> matches;
+  for (const EntryPoint& entry : module.entry_points()) {
+    all.push_back(fmt::format("{}:{}", entry.name, stage_name(entry.execution_model)));
+    if (text == entry.name || text == all.back()) matches.push_back(all.size() - 1);
+  }
+  if (matches.size() == 1) return matches.front();
+  if (all.empty()) fail("the module has no entry point");
+  fail("the module has {} named '{}'; choose from: {}", matches.empty() ? "no entry point" : "several entry points",
+       text, fmt::join(all, ", "));
+}
+
+}  // namespace whittle::cli
