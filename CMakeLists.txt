@@ -3,6 +3,7 @@ project(Whittle VERSION 0.1.0 DESCRIPTION "A Vulkan layer that specializes and o
 
 option(WHITTLE_OPTIMIZER_ONLY "Build only the optimizer library, which needs just SPIRV-Headers" OFF)
 option(WHITTLE_BUILD_TESTS "Build the tests, samples and benchmarks" ON)
+option(WHITTLE_INSTALL "Generate the optimizer's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WHITTLE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,9 +17,22 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${WHITTLE_WERROR})
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 list(PREPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/build/deps)
 
-find_package(SPIRV-Headers CONFIG REQUIRED)
+if(PROJECT_IS_TOP_LEVEL)
+  # The same layout under every prefix keeps an installation relocatable.
+  set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries are installed, under the prefix")
+  set(CMAKE_INSTALL_DOCDIR share/doc/whittle)
+endif()
+include(GNUInstallDirs)
+
+# A project that embeds Whittle may have brought its own.
+if(NOT TARGET SPIRV-Headers::SPIRV-Headers)
+  find_package(SPIRV-Headers CONFIG REQUIRED)
+endif()
 add_subdirectory(optimizer)
 if(WHITTLE_OPTIMIZER_ONLY OR NOT PROJECT_IS_TOP_LEVEL)
+  if(WHITTLE_INSTALL)
+    include(cmake/install.cmake)
+  endif()
   return()
 endif()
 
@@ -42,10 +56,14 @@ add_subdirectory(optimizer/validate)
 add_subdirectory(layer)
 add_subdirectory(manifest)
 add_subdirectory(cli)
+include(cmake/install.cmake)
 if(WHITTLE_BUILD_TESTS)
   enable_testing()
   include(cmake/shaders.cmake)
   add_subdirectory(samples)
+  # samples/embed is a project of its own. Building it here too puts it under the warnings and the linter.
+  add_executable(sample-embed samples/embed/main.cpp)
+  target_link_libraries(sample-embed PRIVATE Whittle::optimizer)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

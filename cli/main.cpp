@@ -30,7 +30,7 @@ void declare(CLI::App& parser, const Argument& argument) {
 }
 
 int dispatch(int argc, char** argv) {
-  CLI::App app("Specializes and optimizes SPIR-V, in files or under any Vulkan program.", "whittle");
+  CLI::App app(kProgram.description, kProgram.name);
   app.set_version_flag("--version", "whittle " WHITTLE_VERSION);
   app.require_subcommand(0, 1);
   for (const auto& [name, registered] : subcommands()) {

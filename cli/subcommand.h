@@ -35,6 +35,14 @@ class Subcommand {
   virtual int run() = 0;
 };
 
+struct Program {
+  const char* name;
+  const char* description;
+};
+
+// Defined by each program that links main.cpp.
+extern const Program kProgram;
+
 struct Registered {
   std::string summary;
   std::unique_ptr<Subcommand> subcommand;

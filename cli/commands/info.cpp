@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/subcommand.h"
+#include "cli/support/instructions.h"
 #include "cli/support/json.h"
 #include "cli/support/messages.h"
 #include "cli/support/modules.h"

@@ -55,6 +55,16 @@ Environment layer_environment(std::span<const std::string> settings) {
   return environment;
 }
 
+Environment cache_environment(const fs::path& folder, bool driver_cache_on) {
+  fs::create_directories(folder);
+  const std::string path = fs::absolute(folder);
+  return {{"XDG_CACHE_HOME", path},
+          {"MESA_SHADER_CACHE_DIR", path},
+          {"MESA_SHADER_CACHE_DISABLE", driver_cache_on ? "false" : "true"},
+          {"__GL_SHADER_DISK_CACHE_PATH", path},
+          {"__GL_SHADER_DISK_CACHE", driver_cache_on ? "1" : "0"}};
+}
+
 std::string settings_help() {
   std::string help = "Settings:";
   for (const Setting& setting : setting_table()) {

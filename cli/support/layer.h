@@ -16,6 +16,9 @@ std::filesystem::path own_path();
 // A bad key or value throws Error. Paths are made absolute, since a program may change its folder.
 Environment layer_environment(std::span<const std::string> settings);
 
+// Keeps Whittle's cache and the driver's (Mesa's or NVIDIA's) in a folder, away from the user's own.
+Environment cache_environment(const std::filesystem::path& folder, bool driver_cache_on);
+
 // Every setting with what it takes, for --help.
 std::string settings_help();
 

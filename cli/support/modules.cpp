@@ -7,6 +7,7 @@
 #include <spirv/unified1/spirv.hpp>
 
 #include "cli/support/files.h"
+#include "cli/support/instructions.h"
 #include "cli/support/messages.h"
 #include "common/names.h"
 
@@ -43,9 +44,8 @@ std::vector<std::uint32_t> parse_module(const std::string& bytes, const std::str
 
 // Whether the instructions fill the module exactly, and the last ends a function.
 bool is_whole(std::span<const std::uint32_t> words) {
-  std::size_t at = kHeaderWords;
-  while (at + 1 < words.size() && words[at] >> spv::WordCountShift != 0) at += words[at] >> spv::WordCountShift;
-  return at + 1 == words.size() && words[at] == (1U << spv::WordCountShift | spv::OpFunctionEnd);
+  const std::vector<Instruction> all = instructions_of(words);
+  return !all.empty() && all.back().opcode == spv::OpFunctionEnd && all.back().offset + 1 == words.size();
 }
 
 bool has_extension(const fs::path& path, std::string_view extension) {

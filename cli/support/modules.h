@@ -13,8 +13,6 @@
 
 namespace whittle::cli {
 
-inline constexpr std::size_t kHeaderWords = 5;
-
 // Reads a binary of either byte order, or assembly text, whatever the file is called. The words are in this machine's
 // order, and not validated.
 std::vector<std::uint32_t> read_module(const std::filesystem::path& path);

@@ -2,6 +2,16 @@
 
 namespace gpu {
 
+Owned<VkRenderPass> create_render_pass(const Device& device, std::span<const VkAttachmentDescription> attachments,
+                                       const VkSubpassDescription& subpass) {
+  return device.create(vkCreateRenderPass, vkDestroyRenderPass,
+                       {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                        .attachmentCount = count(attachments),
+                        .pAttachments = attachments.data(),
+                        .subpassCount = 1,
+                        .pSubpasses = &subpass});
+}
+
 Owned<VkRenderPass> create_render_pass(const Device& device, bool colour, bool depth) {
   std::vector<VkAttachmentDescription> attachments;
   const auto attach = [&](VkFormat format) {
@@ -19,12 +29,7 @@ Owned<VkRenderPass> create_render_pass(const Device& device, bool colour, bool d
   const VkSubpassDescription subpass{.colorAttachmentCount = colour ? 1U : 0U,
                                      .pColorAttachments = &colour_use,
                                      .pDepthStencilAttachment = depth ? &depth_use : nullptr};
-  return device.create(vkCreateRenderPass, vkDestroyRenderPass,
-                       {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
-                        .attachmentCount = count(attachments),
-                        .pAttachments = attachments.data(),
-                        .subpassCount = 1,
-                        .pSubpasses = &subpass});
+  return create_render_pass(device, attachments, subpass);
 }
 
 Target::Target(const Device& device, const Image* colour, const Image* depth)

@@ -7,6 +7,8 @@
 
 namespace gpu {
 
+Owned<VkRenderPass> create_render_pass(const Device& device, std::span<const VkAttachmentDescription> attachments,
+                                       const VkSubpassDescription& subpass);
 Owned<VkRenderPass> create_render_pass(const Device& device, bool colour, bool depth);
 
 // A render pass with its framebuffer. Either image may be null.

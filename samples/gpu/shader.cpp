@@ -28,13 +28,14 @@ Specialization::Specialization(std::initializer_list<Constant> constants) {
 
 void Specialization::add(const Constant& constant) {
   static_assert(std::endian::native == std::endian::little, "a narrow value is read from the first bytes of `bits`");
-  const std::size_t offset = std::span(constants_).size_bytes() + offsetof(Constant, bits);
+  const std::size_t offset = std::span(data_).size_bytes();
   entries_.push_back({constant.id, static_cast<std::uint32_t>(offset), constant.size});
   constants_.push_back(constant);
+  data_.push_back(constant.bits);
 }
 
 const VkSpecializationInfo* Specialization::info() const {
-  info_ = {count(entries_), entries_.data(), std::span(constants_).size_bytes(), constants_.data()};
+  info_ = {count(entries_), entries_.data(), std::span(data_).size_bytes(), data_.data()};
   return constants_.empty() ? nullptr : &info_;
 }
 

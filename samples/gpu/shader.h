@@ -39,6 +39,7 @@ class Specialization {
  private:
   std::vector<Constant> constants_;
   std::vector<VkSpecializationMapEntry> entries_;
+  std::vector<std::uint64_t> data_;  // no padding: drivers key their caches on every byte
   mutable VkSpecializationInfo info_{};
 };
 
