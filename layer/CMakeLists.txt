@@ -21,7 +21,8 @@ function(whittle_add_layer target source)
   # The cache is keyed on the build id. The library stays in memory once loaded, because each unloading would leak the
   # private C++ runtime's emergency pool, and the application's threads may still own scratch memory from it.
   target_link_options(${target} PRIVATE
-    LINKER:--version-script=${exports} LINKER:--build-id=sha1 LINKER:--gc-sections LINKER:--as-needed LINKER:-z,nodelete)
+    LINKER:--version-script=${exports} LINKER:--build-id=sha1 LINKER:--gc-sections LINKER:--as-needed
+    LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
   # A game may bring an older C++ runtime of its own. Sanitizers need the shared one.
   if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
