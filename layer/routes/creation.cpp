@@ -52,6 +52,12 @@ std::string Creation::content_hash(std::uint32_t index) const {
   return hash_text(digest(std::as_bytes(std::span(parts))));
 }
 
+bool Creation::has_result(std::uint32_t index) const {
+  std::uint64_t handle = 0;
+  std::memcpy(&handle, static_cast<const std::byte*>(handles) + index * sizeof handle, sizeof handle);
+  return handle != 0;
+}
+
 void Creation::prepare() {
   collect();
   for (Stage& stage : stages) {
@@ -94,13 +100,14 @@ VkResult Creation::attempt() noexcept {
 
 // The batch is repeated whole, so that basePipelineIndex, linked shaders and an early return keep their meaning.
 VkResult Creation::retry(VkResult rejection) noexcept {
-  destroy_results();
-  infos = original_infos;
   for (Stage& stage : stages) {
     if (!stage.rewritten()) continue;
     stage.fall_back({});
-    stage.rejected = true;
+    stage.retried = true;
+    stage.rejected = !has_result(stage.index);
   }
+  destroy_results();
+  infos = original_infos;
   const VkResult result = attempt();
   guarded([&] { explain_retry(rejection, result); });
   return result;
@@ -112,8 +119,9 @@ void Creation::explain_retry(VkResult rejection, VkResult result) {
                   string_VkResult(rejection), string_VkResult(result));
   const bool suspect = result >= 0 && !is_out_of_memory(rejection);
   for (Stage& stage : stages) {
+    if (!stage.retried) continue;
+    stage.ruling.reason = stage.rejected ? reason : "the driver failed another part of the same call";
     if (!stage.rejected) continue;
-    stage.ruling.reason = reason;
     if (suspect) {
       report_own_fault(device, stage, "driver-rejection", reason);
     } else if (device.instance.log.wants(LogLevel::kWarning)) {

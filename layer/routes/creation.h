@@ -63,6 +63,7 @@ class Creation {
   virtual void destroy_results() = 0;
 
  private:
+  [[nodiscard]] bool has_result(std::uint32_t index) const;
   void prepare();
   VkResult attempt() noexcept;
   VkResult retry(VkResult rejection) noexcept;

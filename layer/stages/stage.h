@@ -84,7 +84,8 @@ struct Stage {
   std::uint32_t disabled = 0;  // bit() of each Transformation to switch off
   bool decided = false;
   bool cached = false;
-  bool rejected = false;  // the driver failed a call that held its rewritten code
+  bool retried = false;   // the driver failed a call that held its rewritten code
+  bool rejected = false;  // and made nothing for this stage's create info
   Ruling ruling;
   struct {
     Duration cache{}, analyse{}, specialize{}, validate{};

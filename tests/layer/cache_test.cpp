@@ -53,7 +53,7 @@ TEST_F(Cache, EqualOutputIsValidatedOnceInARunEvenWithNoCache) {
   EXPECT_FALSE(fs::exists(home / "cache"));
 }
 
-TEST_F(Cache, EachOfACallsLargeStagesGetsItsOwnVerdict) {
+TEST_F(Cache, LargeStagesValidatedOnSeveralThreadsGetTheirOwnVerdicts) {
   std::string body;
   for (int i = 0; i < 400; ++i) body += "data[" + std::to_string(i) + "] += data[data[0]] * mode;";
   const auto large = [&](const std::string& members) {

@@ -141,6 +141,10 @@ TEST_F(Fallback, ABatchThatFailsInPartIsUndoneAndRetriedWhole) {
   ASSERT_THAT(driver().calls, SizeIs(2));
   EXPECT_EQ(driver().calls[0].seen.at(2).base_index, 1);
   EXPECT_EQ(driver().calls[1].infos, infos.data());
+  EXPECT_THAT(outcomes(), Each("fallback"));
+  EXPECT_EQ(last_record().reason, "the driver failed another part of the same call");
+  EXPECT_THAT(faults(), SizeIs(1));
+  EXPECT_THAT(log(), AllOf(HasSubstr("constants 0=1"), Not(HasSubstr("constants 0=2"))));
 }
 
 TEST_F(Fallback, AnEarlyReturnKeepsItsMeaning) {

@@ -1,4 +1,6 @@
 // Each route executed on a real driver, with the Khronos validation layer checking what Whittle hands it.
+#include "common/names.h"
+#include "common/os.h"
 #include "layer/fixture.h"
 
 namespace whittle::test {
@@ -300,19 +302,44 @@ TEST_F(NewLavapipe, RayTracingInADeferredOperation) {
   trace_a_ray(true);
 }
 
-using ValidationBelow = LayerTest;
+class LayerOrder : public LayerTest {
+ protected:
+  // From the program down.
+  std::vector<std::string> layers() {
+    std::vector<VkPhysicalDeviceToolProperties> tools(4, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
+    std::uint32_t count = gpu::count(tools);
+    const auto get_tools = reinterpret_cast<PFN_vkGetPhysicalDeviceToolPropertiesEXT>(
+        vkGetInstanceProcAddr(device().instance(), "vkGetPhysicalDeviceToolPropertiesEXT"));
+    EXPECT_EQ(get_tools(device().physical(), &count, tools.data()), VK_SUCCESS);
+    std::vector<std::string> names;
+    for (const auto& tool : std::span(tools).first(count)) names.emplace_back(tool.layer);
+    return names;
+  }
 
-// The tests above are worth something only if that layer sees the rewritten code.
-TEST_F(ValidationBelow, SeesWhatWhittleHandsOn) {
+  const std::string validation = "VK_LAYER_KHRONOS_validation";
+};
+
+// The tests above are worth something only if the validation layer sees the rewritten code.
+TEST_F(LayerOrder, ValidationIsBelowWhittleWhenThatIsSwitchedOnImplicitly) {
   use_validated_lavapipe();
-  std::array<VkPhysicalDeviceToolProperties, 2> tools{};
-  for (auto& tool : tools) tool.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES;
-  std::uint32_t count = 2;
-  const auto get_tools = reinterpret_cast<PFN_vkGetPhysicalDeviceToolPropertiesEXT>(
-      vkGetInstanceProcAddr(device().instance(), "vkGetPhysicalDeviceToolPropertiesEXT"));
-  ASSERT_EQ(get_tools(device().physical(), &count, tools.data()), VK_SUCCESS);
-  EXPECT_STREQ(tools[0].name, "Whittle");
-  EXPECT_STREQ(tools[1].layer, "VK_LAYER_KHRONOS_validation");
+  EXPECT_THAT(layers(), ElementsAre(kLayerName, validation));
+  restart();
+  options.layers.clear();
+  set_environment({{"VK_INSTANCE_LAYERS", validation}});
+  EXPECT_THAT(layers(), ElementsAre(kLayerName, validation));
+}
+
+TEST_F(LayerOrder, ValidationIsAboveWhittleWhenNamedFirst) {
+  use_validated_lavapipe();
+  options.layers.clear();
+  const std::string whittle_folder =
+      std::filesystem::path(LAYER_LIBRARY).parent_path() / "../share/vulkan/explicit_layer.d";
+  set_environment({{"WHITTLE", std::nullopt},
+                   {"VK_INSTANCE_LAYERS", validation + ":" + kLayerName},
+                   {"VK_LAYER_PATH", os::environment("VK_LAYER_PATH") + ":" + whittle_folder}});
+  EXPECT_THAT(layers(), ElementsAre(validation, kLayerName));
+  EXPECT_EQ(gpu::run_compute(device(), branching_shader(), Words(4), {{0, 2}})[0], 102);
+  EXPECT_THAT(outcomes(), ElementsAre("optimized"));
 }
 
 }  // namespace
