@@ -22,10 +22,10 @@ std::optional<double> find_choice(std::span<const std::string_view> choices, std
 template <class Number>
 std::optional<double> parse_number(std::string_view text) {
   Number number{};
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const auto value = static_cast<double>(number);
-  if (error != std::errc() || stop != end || !std::isfinite(value) || value < 0) return std::nullopt;
+  if (error != std::errc() || stop != text.data() + text.size() || !std::isfinite(value) || value < 0)
+    return std::nullopt;
   return value;
 }
 

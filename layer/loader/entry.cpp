@@ -49,13 +49,13 @@ PFN_vkVoidFunction find_device_hook(std::string_view name, bool disabled) {
 
 }  // namespace whittle
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the declaration is Vulkan's.
 extern "C" [[gnu::visibility("default")]] VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
-  if (interface->loaderLayerInterfaceVersion < whittle::kLoaderInterfaceVersion) return VK_ERROR_INITIALIZATION_FAILED;
-  interface->loaderLayerInterfaceVersion = whittle::kLoaderInterfaceVersion;
-  interface->pfnGetInstanceProcAddr = whittle::get_instance_command;
-  interface->pfnGetDeviceProcAddr = whittle::get_device_command;
-  interface->pfnGetPhysicalDeviceProcAddr = nullptr;
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
+  if (pVersionStruct->loaderLayerInterfaceVersion < whittle::kLoaderInterfaceVersion)
+    return VK_ERROR_INITIALIZATION_FAILED;
+  pVersionStruct->loaderLayerInterfaceVersion = whittle::kLoaderInterfaceVersion;
+  pVersionStruct->pfnGetInstanceProcAddr = whittle::get_instance_command;
+  pVersionStruct->pfnGetDeviceProcAddr = whittle::get_device_command;
+  pVersionStruct->pfnGetPhysicalDeviceProcAddr = nullptr;
   return VK_SUCCESS;
 }

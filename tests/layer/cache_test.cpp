@@ -107,7 +107,8 @@ TEST_F(Cache, CorruptionCostsOnlyTime) {
   for (int i = 0; i < 40; ++i) {
     // The head and the slots come first, and are few, so half of the damage is aimed at them.
     damaged.push_back(good);
-    damaged.back().at(in_use.at(random() % (i % 2 ? in_use.size() : 64))) ^= static_cast<char>(1U << random() % 8);
+    char& byte = damaged.back().at(in_use.at(random() % (i % 2 ? in_use.size() : 64)));
+    byte = static_cast<char>(byte ^ 1U << random() % 8);
   }
   std::ptrdiff_t misses = 0;
   for (const std::string& contents : damaged) {
