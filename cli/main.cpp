@@ -13,6 +13,21 @@ constexpr int kUsageStatus = 2;
 
 std::string refuse_negative(const std::string& text) { return text.starts_with('-') ? text + " is negative" : ""; }
 
+// CLI11 reads "[a,b]" as a list, which would garble an ffmpeg filter graph. A NUL, which no argument can hold, hides
+// the closing bracket until the argument has been assigned. CLI11 takes the words last first.
+std::vector<std::string> shielded_words(int argc, char** argv) {
+  std::vector<std::string> words(std::reverse_iterator(argv + argc), std::reverse_iterator(argv + std::min(argc, 1)));
+  for (std::string& word : words) {
+    if (word.ends_with(']')) word += '\0';
+  }
+  return words;
+}
+
+std::string unshield(std::string word) {
+  std::erase(word, '\0');
+  return word;
+}
+
 void declare(CLI::App& parser, const Argument& argument) {
   const auto add = [&]<class T>(T* target) {
     if constexpr (std::is_same_v<T, bool>) {
@@ -22,7 +37,7 @@ void declare(CLI::App& parser, const Argument& argument) {
       if constexpr (std::is_arithmetic_v<T>) option->check(refuse_negative, "");
       // One value per use, or `--spec 1=2 in.spv` would swallow the file.
       if (option->nonpositional()) option->allow_extra_args(false);
-      return option;
+      return option->transform(unshield);
     }
   };
   CLI::Option* option = std::visit(add, argument.target)->required(argument.required);
@@ -40,7 +55,7 @@ int dispatch(int argc, char** argv) {
     for (const Argument& argument : registered.subcommand->arguments()) declare(*parser, argument);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(shielded_words(argc, argv));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageStatus;
   }
