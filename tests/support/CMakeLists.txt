@@ -7,6 +7,8 @@ target_include_directories(whittle_test_compiler PRIVATE include)
 target_link_libraries(whittle_test_compiler
   PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits SPIRV-Tools-opt)
 target_link_options(whittle_test_compiler PRIVATE LINKER:--exclude-libs,ALL)
+# glslang is built without the type information that this check needs.
+target_compile_options(whittle_test_compiler PRIVATE -fno-sanitize=vptr)
 set_target_properties(whittle_test_compiler PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
 add_library(whittle_test_support STATIC files.cpp lavapipe.cpp process.cpp)
