@@ -83,8 +83,8 @@ The layer reads its settings whenever the program creates a Vulkan instance. The
 | The program, through `VK_EXT_layer_settings` | layer `VK_LAYER_WHITTLE_optimizer`, setting `log_level` |
 
 Only one settings file is read: the one in `$XDG_DATA_HOME/vulkan/settings.d`, or else the one that
-`VK_LAYER_SETTINGS_PATH` names, or else the one in the working directory. A path that holds `,` or `:` can be given only
-in the environment. A bad value is logged and ignored.
+`VK_LAYER_SETTINGS_PATH` names, or else the one in the working directory. A bad value, or an unknown key in
+the file, is logged and ignored.
 
 | Key | Takes | Default | Meaning |
 |---|---|---|---|

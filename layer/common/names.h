@@ -11,6 +11,8 @@ inline constexpr const char* kLayerName = "VK_LAYER_WHITTLE_optimizer";
 inline constexpr const char* kLayerDescription = "Specializes and optimizes SPIR-V shaders at pipeline creation";
 inline constexpr const char* kEnableVariable = "WHITTLE";
 inline constexpr const char* kDisableVariable = "DISABLE_WHITTLE";
+// Names a second report, through which `whittle run` gets its summary without displacing the user's own.
+inline constexpr const char* kSummaryVariable = "WHITTLE_RUN_REPORT";
 
 inline constexpr int kReportVersion = 1;
 

@@ -57,14 +57,14 @@ Json record(const Creation& creation, const Stage& stage, const std::string& pip
 
 void Report::open(const std::string& path, Log& log) {
   if (path.empty()) return;
-  file_ = os::File(path, os::File::Mode::kAppend);
-  if (file_) return;
+  os::File file(path, os::File::Mode::kAppend);
+  if (file) return files_.push_back(std::move(file));
   log.write(LogLevel::kError, "bad-setting",
-            fmt::format("setting 'report': cannot write to '{}': {}", printable(path), file_.error()));
+            fmt::format("setting 'report': cannot write to '{}': {}", printable(path), file.error()));
 }
 
 void Report::write(const Creation& creation, VkResult result) const {
-  if (!file_) return;
+  if (files_.empty()) return;
   std::string lines;
   for (std::uint32_t index = 0; index < creation.count; ++index) {
     const std::string pipeline = creation.content_hash(index);
@@ -73,7 +73,8 @@ void Report::write(const Creation& creation, VkResult result) const {
     }
   }
   Log& log = creation.device.instance.log;
-  if (!file_.append(lines) && log.first_time("report-failed", {})) {
+  for (const os::File& file : files_) {
+    if (file.append(lines) || !log.first_time("report-failed", {})) continue;
     log.write(LogLevel::kError, "report-failed", "the report is incomplete: its file cannot grow");
   }
 }

@@ -4,6 +4,7 @@
 #include <vulkan/vulkan.h>
 
 #include <string>
+#include <vector>
 
 #include "common/os.h"
 
@@ -14,13 +15,14 @@ class Log;
 
 class Report {
  public:
+  // Each file that is opened gets every record. An empty path is ignored.
   void open(const std::string& path, Log& log);
 
   // Appends a record for each stage, all in one write.
   void write(const Creation& creation, VkResult result) const;
 
  private:
-  os::File file_;
+  std::vector<os::File> files_;
 };
 
 }  // namespace whittle

@@ -26,6 +26,7 @@ void configure(Instance& instance, const VkInstanceCreateInfo& info) {
   instance.log.open(instance.settings);
   for (const std::string& problem : problems) instance.log.write(LogLevel::kError, "bad-setting", problem);
   instance.report.open(instance.settings.report, instance.log);
+  instance.report.open(os::environment(kSummaryVariable), instance.log);
   instance.cache.configure(cache_folder(), std::uint64_t{instance.settings.cache_size} << 20U);
   instance.log.remove_messenger(VK_NULL_HANDLE);
 }

@@ -49,17 +49,35 @@ TEST_F(LayerSettings, TheEnvironmentBeatsTheFileWhichBeatsTheProgram) {
   EXPECT_EQ(outcome(), "skipped");
   write_file(home / "vk_layer_settings.txt", "# A comment\nwhittle_optimizer.rewrite = always\n");
   EXPECT_EQ(outcome(), "optimized");
+  set_environment({{"VK_WHITTLE_OPTIMIZER_REWRITE", "never"}});
+  EXPECT_EQ(outcome(), "skipped");
   set("rewrite", "auto");
   EXPECT_EQ(outcome(), "unchanged");
   EXPECT_EQ(log(), "");
 }
 
-TEST_F(LayerSettings, AFileSavedOnWindowsWorks) {
+TEST_F(LayerSettings, AFileWorksHoweverItWasSavedOrTyped) {
   set("rewrite", std::nullopt);
-  write_file(home / "vk_layer_settings.txt",
-             "\xEF\xBB\xBFwhittle_optimizer.rewrite = Always\r\n\r\nwhittle_optimizer.log_level=INFO\r\n");
+  for (const char* text : {"\xEF\xBB\xBFwhittle_optimizer.rewrite = always\r\n\r\n", "Whittle_Optimizer.Rewrite=ALWAYS",
+                           "other.key = 1\rwhittle_optimizer.rewrite = \"always\" # why not\r"}) {
+    write_file(home / "vk_layer_settings.txt", text);
+    EXPECT_EQ(outcome(), "optimized") << text;
+  }
+  EXPECT_EQ(log(), "");
+  write_file(home / "vk_layer_settings.txt", "whittle_optimizer.rewirte = always");
+  EXPECT_EQ(outcome(), "unchanged");
+  EXPECT_THAT(log(), HasSubstr("there is no setting 'rewirte'"));
+}
+
+TEST_F(LayerSettings, OnlyOneFileIsRead) {
+  set("rewrite", std::nullopt);
+  write_file(home / "vk_layer_settings.txt", "whittle_optimizer.rewrite = never");
+  EXPECT_EQ(outcome(), "skipped");
+  write_file(home / "other.txt", "Whittle_optimizer.rewrite = always");
+  set_environment({{"VK_LAYER_SETTINGS_PATH", home / "other.txt"}});
   EXPECT_EQ(outcome(), "optimized");
-  EXPECT_THAT(log(), testing::StartsWith("whittle: info: compute shader"));
+  write_file(home / "data/vulkan/settings.d/vk_layer_settings.txt", "");
+  EXPECT_EQ(outcome(), "unchanged");
 }
 
 TEST_F(LayerSettings, TheProgramMayGiveTypedValues) {
@@ -119,8 +137,8 @@ TEST_F(LayerSettings, APathKeepsItsCommasAndColons) {
   restart();
   set("report", std::nullopt);
   write_file(home / "vk_layer_settings.txt", "whittle_optimizer.report = " + (home / "13:45.jsonl").string());
-  device();
-  EXPECT_THAT(log(), HasSubstr("setting 'report' can hold ',' or ':' only when given as VK_WHITTLE_REPORT"));
+  compile(branching_shader());
+  EXPECT_THAT(read_report(home / "13:45.jsonl"), SizeIs(1));
 }
 
 TEST(SettingsTable, TakesWhatPeopleType) {
@@ -214,6 +232,13 @@ TEST_F(Diagnostics, TheReportHasARecordForEachStageAndIsAppendedTo) {
   EXPECT_NE(records[1].call, first.call);
   EXPECT_EQ(records[1].call, records[2].call);
   EXPECT_EQ(records[2].index, 1);
+}
+
+TEST_F(Diagnostics, TheCommandLinesReportDoesNotDisplaceTheUsers) {
+  set_environment({{kSummaryVariable, home / "summary"}});
+  compile(branching_shader());
+  EXPECT_THAT(report(), SizeIs(1));
+  EXPECT_EQ(read_file(home / "summary"), read_file(home / "report.jsonl"));
 }
 
 TEST_F(Diagnostics, AFullDiskCostsOnlyTheReport) {
