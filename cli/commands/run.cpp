@@ -3,16 +3,15 @@
 #include "cli/support/layer.h"
 #include "cli/support/report.h"
 #include "common/os.h"
-#include "common/settings.h"
 
 namespace whittle::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void summarize(const fs::path& report, std::uintmax_t offset) {
+void summarize(const fs::path& report) {
   ReportTotals totals;
-  for_each_record(report, [&](const nlohmann::json& json) { totals.add(to_stage_record(json)); }, offset);
+  for_each_record(report, [&](const nlohmann::json& json) { totals.add(to_stage_record(json)); });
   if (totals.stages == 0) {
     return say(os::environment(kDisableVariable).empty()
                    ? "no shader stages seen: the program created no Vulkan pipeline, or did not load the layer"
@@ -39,22 +38,12 @@ class Run : public Subcommand {
     ChildOptions options{.environment = layer_environment(settings_), .interactive = true};
     if (quiet_) return run_child(command_, options).status;
 
-    // The summary comes from the report: the user's, if there is one.
-    const std::string variable = environment_variable(*find_setting("report"));
-    fs::path report = options.environment[variable].value_or(os::environment(variable.c_str()));
-    std::optional<ScratchFolder> scratch;
-    report = report.empty() ? scratch.emplace().path() / "report.jsonl" : fs::absolute(report);
-    options.environment[variable] = report;
-    const bool is_stream = fs::exists(report) && !fs::is_regular_file(report);
-    const std::uintmax_t offset = fs::is_regular_file(report) ? fs::file_size(report) : 0;
-
+    const ScratchFolder scratch;
+    const fs::path report = scratch.path() / "report.jsonl";
+    options.environment[kSummaryVariable] = report;
     const ChildResult result = run_child(command_, options);
     if (result.signal != 0) say(command_.front() + " " + result.ending());
-    try {
-      if (!is_stream) summarize(report, offset);
-    } catch (const Error& error) {  // the exit status is the program's, whatever became of the report
-      warn("{}", error.what());
-    }
+    summarize(report);
     return result.status;
   }
 

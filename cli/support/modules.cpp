@@ -20,9 +20,10 @@ constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
 // Assembly text is several times the size of its binary.
 constexpr std::size_t kMaxFileBytes = 8 * kMaxModuleBytes;
 
-std::vector<std::uint32_t> parse_text(const std::string& text, const std::string& name) {
+std::vector<std::uint32_t> parse_text(std::string text, const std::string& name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) fail("{} is UTF-16 text; save it as UTF-8", name);
   if (text.find('\0') != std::string::npos) fail("{} is not SPIR-V: it does not begin with the magic number", name);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');  // only LF ends a comment
   Assembly assembly = assemble(text);
   if (!assembly.fault.empty()) fail("{} is neither a SPIR-V binary nor SPIR-V assembly: {}", name, assembly.fault);
   return std::move(assembly.words);

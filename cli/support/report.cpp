@@ -13,13 +13,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StageRecord, shader, name, stage
                                                 cached, bytes_in, bytes_out, time_us, route, pipeline, process, call,
                                                 index, result)
 
-void for_each_record(const std::filesystem::path& path, const std::function<void(const nlohmann::json&)>& visit,
-                     std::uintmax_t offset) {
+void for_each_record(const std::filesystem::path& path, const std::function<void(const nlohmann::json&)>& visit) {
   if (!std::filesystem::exists(path)) return;
   std::ifstream file(path, std::ios::binary);
-  if (!file || (offset != 0 && !file.seekg(static_cast<std::streamoff>(offset)))) {
-    fail_with_errno("cannot read " + path.string());
-  }
+  if (!file) fail_with_errno("cannot read " + path.string());
   std::size_t damaged = 0;
   for (std::string line; std::getline(file, line);) {
     if (trimmed(line).empty()) continue;

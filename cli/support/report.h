@@ -43,10 +43,9 @@ struct StageRecord {
   std::string result;
 };
 
-// Visits each line's object, from a byte offset on. A missing file has none. A line that is not a record, as a killed
+// Visits each line's object. A missing file has none. A line that is not a record, as a killed
 // program may leave, is passed over with a warning; a newer version throws Error.
-void for_each_record(const std::filesystem::path& path, const std::function<void(const nlohmann::json&)>& visit,
-                     std::uintmax_t offset = 0);
+void for_each_record(const std::filesystem::path& path, const std::function<void(const nlohmann::json&)>& visit);
 
 StageRecord to_stage_record(const nlohmann::json& json);
 

@@ -147,9 +147,13 @@ void skip(std::string_view& text, std::string_view characters) {
   text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
 }
 
+// Quotation marks around the word are dropped.
 std::string take_until(std::string_view& text, std::string_view characters) {
-  const std::string_view taken = text.substr(0, text.find_first_of(characters));
+  std::string_view taken = text.substr(0, text.find_first_of(characters));
   text.remove_prefix(taken.size());
+  if (taken.size() > 1 && taken.front() == taken.back() && (taken.front() == '"' || taken.front() == '\'')) {
+    taken = taken.substr(1, taken.size() - 2);
+  }
   return std::string(taken);
 }
 
