@@ -18,25 +18,24 @@ fs::path user_folder(const char* variable, const char* below_home) {
   return {};
 }
 
-// Another process may be removing the same files, so no error stops the walk.
+// Calls visit(path) on all that is under `path`, and then on itself. Links are not followed.
 template <class Visit>
-void for_each_entry(const fs::path& folder, const Visit& visit) {
+void walk(const fs::path& path, const Visit& visit) {
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    visit(*entry);
+  if (fs::is_directory(fs::symlink_status(path, error))) {
+    for (const fs::path& inner : os::list_folder(path)) walk(inner, visit);
   }
+  visit(path);
 }
 
-std::uintmax_t bytes_in(const fs::directory_entry& entry) {
-  std::error_code error;
-  if (entry.is_symlink(error)) return 0;
-  if (!entry.is_directory(error)) {
-    const std::uintmax_t size = entry.file_size(error);
-    return error ? 0 : size;
-  }
+// Another process may be removing the same files, so errors are ignored.
+std::uintmax_t bytes_in(const fs::path& path) {
   std::uintmax_t total = 0;
-  for_each_entry(entry.path(), [&](const fs::directory_entry& inner) { total += bytes_in(inner); });
+  walk(path, [&](const fs::path& file) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(file, error);
+    if (!error) total += size;
+  });
   return total;
 }
 
@@ -46,6 +45,11 @@ fs::path cache_folder() { return user_folder("XDG_CACHE_HOME", ".cache"); }
 
 fs::path state_folder() { return user_folder("XDG_STATE_HOME", ".local/state"); }
 
+void remove_tree(const fs::path& path) {
+  std::error_code ignored;
+  walk(path, [&](const fs::path& entry) { fs::remove(entry, ignored); });
+}
+
 void prune_folder(const fs::path& folder, std::uintmax_t max_bytes, std::size_t max_entries) {
   struct Entry {
     fs::file_time_type written;
@@ -54,14 +58,14 @@ void prune_folder(const fs::path& folder, std::uintmax_t max_bytes, std::size_t 
   };
   std::vector<Entry> entries;
   std::error_code error;
-  for_each_entry(folder, [&](const fs::directory_entry& entry) {
-    entries.push_back({entry.last_write_time(error), bytes_in(entry), entry.path()});
-  });
+  for (const fs::path& path : os::list_folder(folder)) {
+    entries.push_back({fs::last_write_time(path, error), bytes_in(path), path});
+  }
   std::ranges::sort(entries, std::greater(), &Entry::written);
   std::uintmax_t total = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     total += entries[i].bytes;
-    if (i > 0 && (total > max_bytes || i >= max_entries)) fs::remove_all(entries[i].path, error);
+    if (i > 0 && (total > max_bytes || i >= max_entries)) remove_tree(entries[i].path);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace whittle::os {
 
@@ -55,6 +56,9 @@ class File {
   int descriptor_ = -1;
   int error_ = 0;
 };
+
+// What a folder holds, as far as it can be read. std::filesystem's own listing ends the process if memory runs out.
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
 
 // Creates the folders above the file. Readers see all of it or none.
 bool write_file(const std::filesystem::path& path, std::span<const std::byte> bytes);

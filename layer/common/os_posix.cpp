@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <link.h>
@@ -12,6 +13,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <system_error>
 #include <utility>
 
@@ -139,6 +141,16 @@ bool File::truncate(std::uint64_t size) const {
 bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
 void File::unlock() const { flock(descriptor_, LOCK_UN); }
+
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> paths;
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = stream ? readdir(stream.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") paths.push_back(folder / name);
+  }
+  return paths;
+}
 
 bool write_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
   static std::atomic<unsigned> serial;

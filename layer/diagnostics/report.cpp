@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <vulkan/vk_enum_string_helper.h>
 
-#include <cmath>
+#include <iterator>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "common/text.h"
 #include "loader/device.h"
@@ -13,44 +14,37 @@
 namespace whittle {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-double microseconds(Duration time, std::size_t shares = 1) {
-  return std::round(std::chrono::duration<double, std::micro>(time).count() * 10 / static_cast<double>(shares)) / 10;
+// Records are formatted directly, as a JSON tree allocates in its destructor, and so ends the process if memory runs
+// out.
+std::string json_text(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Json record(const Creation& creation, const Stage& stage, const std::string& pipeline, VkResult result) {
-  Json::object_t constants;
-  // The ids are distinct, so the map's own linear search is spared.
-  for (const Constant& constant : stage.constants) constants.emplace_back(std::to_string(constant.id), constant.bits);
-  Json times;
-  times["cache"] = microseconds(stage.times.cache);
-  times["analyse"] = microseconds(stage.times.analyse);
-  times["specialize"] = microseconds(stage.times.specialize);
-  times["validate"] = microseconds(stage.times.validate);
-  times["layer"] = microseconds(creation.layer_time(), creation.stages.size());
-  times["driver"] = microseconds(creation.driver_time(), creation.stages.size());
+double microseconds(Duration time) { return std::chrono::duration<double, std::micro>(time).count(); }
 
-  Json json;
-  json["version"] = kReportVersion;
-  json["shader"] = stage.hash();
-  json["name"] = stage.name;
-  json["stage"] = vulkan_stage_name(stage.kind);
-  json["entry_point"] = stage.entry_point;
-  json["constants"] = std::move(constants);
-  json["outcome"] = outcome_name(stage.ruling.outcome);
-  json["reason"] = stage.ruling.reason;
-  json["cached"] = stage.cached;
-  json["bytes_in"] = stage.original_words().size_bytes();
-  json["bytes_out"] = stage.driver_words().size_bytes();
-  json["time_us"] = std::move(times);
-  json["route"] = route_name(creation.route);
-  json["pipeline"] = pipeline;
-  json["process"] = os::process_id();
-  json["call"] = creation.serial;
-  json["index"] = stage.index;
-  json["result"] = string_VkResult(result);
-  return json;
+void append_record(std::string& lines, const Creation& creation, const Stage& stage, const std::string& pipeline,
+                   VkResult result) {
+  const auto out = std::back_inserter(lines);
+  fmt::format_to(out, R"({{"version":{},"shader":"{}","name":{},"stage":"{}","entry_point":{},"constants":{{)",
+                 kReportVersion, stage.hash(), json_text(stage.name), vulkan_stage_name(stage.kind),
+                 json_text(stage.entry_point));
+  const char* separator = "";
+  for (const Constant& constant : stage.constants) {
+    fmt::format_to(out, R"({}"{}":{})", std::exchange(separator, ","), constant.id, constant.bits);
+  }
+  fmt::format_to(out, R"(}},"outcome":"{}","reason":{},"cached":{},"bytes_in":{},"bytes_out":{},)",
+                 outcome_name(stage.ruling.outcome), json_text(stage.ruling.reason), stage.cached,
+                 stage.original_words().size_bytes(), stage.driver_words().size_bytes());
+  fmt::format_to(out, R"("time_us":{{"cache":{:.1f},"analyse":{:.1f},"specialize":{:.1f},"validate":{:.1f},)",
+                 microseconds(stage.times.cache), microseconds(stage.times.analyse),
+                 microseconds(stage.times.specialize), microseconds(stage.times.validate));
+  const auto shares = static_cast<double>(creation.stages.size());
+  fmt::format_to(out, R"("layer":{:.1f},"driver":{:.1f}}},)", microseconds(creation.layer_time()) / shares,
+                 microseconds(creation.driver_time()) / shares);
+  fmt::format_to(out, R"("route":"{}","pipeline":"{}","process":{},"call":{},"index":{},"result":"{}")",
+                 route_name(creation.route), pipeline, os::process_id(), creation.serial, stage.index,
+                 string_VkResult(result));
+  lines += "}\n";
 }
 
 }  // namespace
@@ -68,9 +62,7 @@ void Report::write(const Creation& creation, VkResult result) const {
   std::string lines;
   for (std::uint32_t index = 0; index < creation.count; ++index) {
     const std::string pipeline = creation.content_hash(index);
-    for (const Stage& stage : creation.stages_of(index)) {
-      lines += record(creation, stage, pipeline, result).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-    }
+    for (const Stage& stage : creation.stages_of(index)) append_record(lines, creation, stage, pipeline, result);
   }
   Log& log = creation.device.instance.log;
   for (const os::File& file : files_) {

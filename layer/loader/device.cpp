@@ -36,12 +36,6 @@ spv_target_env environment_for(std::uint32_t api_version, const VkDeviceCreateIn
   }
 }
 
-void destroy(std::unique_ptr<Device> device, const VkAllocationCallbacks* allocator) {
-  device->deferred.clear();
-  device->addons.clear();
-  device->next.DestroyDevice(device->handle, allocator);
-}
-
 }  // namespace
 
 Rules device_rules(std::uint32_t api_version, const VkDeviceCreateInfo& info) {
@@ -96,10 +90,10 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
   auto* link = find_loader_info<VkLayerDeviceCreateInfo>(info->pNext, VK_LAYER_LINK_INFO);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
   Instance& instance = Instance::of(physical);
-  std::unique_ptr<Device> device;
-  if (!guarded([&] { device = std::make_unique<Device>(instance, physical, *info); })) {
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
-  }
+  DispatchMap<Device>::Node node;
+  if (!guarded([&] { node.emplace_back(instance, physical, *info); })) return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+  Device* device = &node.front();
   if (const auto* data = find_loader_info<VkLayerDeviceCreateInfo>(info->pNext, VK_LOADER_DATA_CALLBACK)) {
     device->set_loader_data = data->u.pfnSetDeviceLoaderData;
   }
@@ -116,14 +110,17 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
 
   device->handle = *handle;
   vkuInitDeviceDispatchTable(*handle, &device->next, device->next_command);
+  DispatchMap<Device>::get().add(node);
   for (const auto& addon : device->addons) guarded([&] { addon->started(); });
-  if (guarded([&] { DispatchMap<Device>::get().add(*handle, device); })) return VK_SUCCESS;
-  destroy(std::move(device), allocator);
-  return VK_ERROR_OUT_OF_HOST_MEMORY;
+  return VK_SUCCESS;
 }
 
 void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
-  if (handle) destroy(DispatchMap<Device>::get().take(handle), allocator);
+  if (!handle) return;
+  Device& device = Device::of(handle);
+  device.deferred.clear();
+  device.addons.clear();
+  DispatchMap<Device>::get().take(handle).front().next.DestroyDevice(handle, allocator);
 }
 
 }  // namespace whittle

@@ -63,6 +63,7 @@ struct Device {
   bool uses_pipeline_binaries;
 
   VkDevice handle = VK_NULL_HANDLE;
+  const void* dispatch_key = nullptr;
   PFN_vkGetDeviceProcAddr next_command = nullptr;
   PFN_vkSetDeviceLoaderData set_loader_data = nullptr;  // for dispatchable objects that the layer itself creates
   VkuDeviceDispatchTable next{};

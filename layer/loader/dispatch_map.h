@@ -1,46 +1,53 @@
 // The layer's state for instances or devices, found from any dispatchable handle that belongs to one.
 #pragma once
 
-#include <memory>
+#include <algorithm>
+#include <list>
 #include <mutex>
 #include <shared_mutex>
-#include <unordered_map>
 
 namespace whittle {
 
 template <class State>
 class DispatchMap {
  public:
-  // Never destroyed: other threads may still be creating pipelines while the process exits.
+  // A list of one. It is allocated before the object is created, so that nothing can fail afterwards: some loaders
+  // crash if a layer fails an instance that the driver has made.
+  using Node = std::list<State>;
+
   static DispatchMap& get() {
-    static auto* const map = new DispatchMap();
-    return *map;
+    static DispatchMap map;
+    return map;
   }
 
-  // Takes the state only if it does not throw.
-  void add(const void* handle, std::unique_ptr<State>& state) {
+  // The state's handle must be set.
+  void add(Node& node) noexcept {
+    node.front().dispatch_key = key(node.front().handle);
     const std::unique_lock lock(mutex_);
-    states_[key(handle)] = std::move(state);
+    states_.splice(states_.end(), node);
   }
 
-  State* find(const void* handle) const {
+  State* find(const void* handle) noexcept {
     const std::shared_lock lock(mutex_);
-    const auto found = states_.find(key(handle));
-    return found == states_.end() ? nullptr : found->second.get();
+    const auto found = position(handle);
+    return found == states_.end() ? nullptr : &*found;
   }
 
-  std::unique_ptr<State> take(const void* handle) {
+  Node take(const void* handle) noexcept {
+    Node node;
     const std::unique_lock lock(mutex_);
-    auto node = states_.extract(key(handle));
-    return node ? std::move(node.mapped()) : nullptr;
+    node.splice(node.end(), states_, position(handle));
+    return node;
   }
 
  private:
   // A dispatchable object starts with the loader's table, which it shares with its instance or device.
   static const void* key(const void* handle) { return *static_cast<const void* const*>(handle); }
 
-  mutable std::shared_mutex mutex_;
-  std::unordered_map<const void*, std::unique_ptr<State>> states_;
+  auto position(const void* handle) { return std::ranges::find(states_, key(handle), &State::dispatch_key); }
+
+  std::shared_mutex mutex_;
+  std::list<State> states_;
 };
 
 }  // namespace whittle

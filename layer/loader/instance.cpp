@@ -38,13 +38,10 @@ Instance& Instance::of(const void* handle) { return *DispatchMap<Instance>::get(
 VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator, VkInstance* handle) {
   auto* link = find_loader_info<VkLayerInstanceCreateInfo>(info->pNext, VK_LAYER_LINK_INFO);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
-  std::unique_ptr<Instance> instance;
-  const bool configured = guarded([&] {
-    instance = std::make_unique<Instance>();
-    configure(*instance, *info);
-  });
-  if (!configured) return VK_ERROR_OUT_OF_HOST_MEMORY;
+  DispatchMap<Instance>::Node node;
+  if (!guarded([&] { configure(node.emplace_back(), *info); })) return VK_ERROR_OUT_OF_HOST_MEMORY;
 
+  Instance* instance = &node.front();
   instance->next_command = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(instance->next_command(nullptr, "vkCreateInstance"));
@@ -53,13 +50,12 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
 
   instance->handle = *handle;
   vkuInitInstanceDispatchTable(*handle, &instance->next, instance->next_command);
-  if (guarded([&] { DispatchMap<Instance>::get().add(*handle, instance); })) return VK_SUCCESS;
-  instance->next.DestroyInstance(*handle, allocator);
-  return VK_ERROR_OUT_OF_HOST_MEMORY;
+  DispatchMap<Instance>::get().add(node);
+  return VK_SUCCESS;
 }
 
 void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator) {
-  if (handle) DispatchMap<Instance>::get().take(handle)->next.DestroyInstance(handle, allocator);
+  if (handle) DispatchMap<Instance>::get().take(handle).front().next.DestroyInstance(handle, allocator);
 }
 
 }  // namespace whittle

@@ -15,6 +15,7 @@ struct Instance {
   static Instance& of(const void* handle);
 
   VkInstance handle = VK_NULL_HANDLE;
+  const void* dispatch_key = nullptr;
   PFN_vkGetInstanceProcAddr next_command = nullptr;
   VkuInstanceDispatchTable next{};
   std::uint32_t api_version = VK_API_VERSION_1_0;

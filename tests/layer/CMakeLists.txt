@@ -1,3 +1,7 @@
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_compile_definitions(WHITTLE_SANITIZED)
+endif()
+
 # A driver that compiles nothing and records everything. Tests link it too, to steer it and to read its records.
 add_library(whittle_recording_driver SHARED recording_driver.cpp)
 target_link_libraries(whittle_recording_driver PUBLIC Vulkan::Headers PRIVATE Vulkan::UtilityHeaders)
@@ -31,6 +35,3 @@ whittle_add_test(layer SOURCES ${sources} LIBRARIES whittle_layer_fixture ${CMAK
 target_compile_definitions(layer_tests PRIVATE
   LAYER_LIBRARY="$<TARGET_FILE:whittle_layer>" DESCRIBE="$<TARGET_FILE:whittle_describe>"
   SETTINGS_PAGE="${PROJECT_SOURCE_DIR}/docs/settings.md")
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  target_compile_definitions(layer_tests PRIVATE WHITTLE_SANITIZED)
-endif()

@@ -117,6 +117,34 @@ TEST_F(Fallback, RunningOutOfMemoryPassesTheCallOn) {
   EXPECT_THAT(log(), HasSubstr("out of memory"));
 }
 
+#ifndef WHITTLE_SANITIZED
+TEST_F(Fallback, AnyOneAllocationMayFail) {
+  constexpr const char* kVariable = "WHITTLE_TEST_FAILING_ALLOCATION";
+  use_faulty_layer("none");
+  set("log_level", "info");
+  const Words small = branching_shader(0);
+  const Words rewritten = compile(small, {{0, 1}}).code;
+  int failures = 0;
+  // Until a whole launch, with a rejection and its retry, needs fewer allocations than that.
+  for (bool failed = true; failed; failures += failed ? 1 : 0) {
+    restart();
+    fs::remove_all(home / "cache");
+    driver().calls.clear();
+    accept_only({small}, VK_ERROR_UNKNOWN);
+    const ScopedEnvironment failing(Environment{{kVariable, std::to_string(failures + 1)}});
+    try {
+      EXPECT_EQ(compile(small, {{0, 1}}).code, small);
+      EXPECT_THAT(driver().calls.at(0).seen[0].stages[0].code, testing::AnyOf(small, rewritten));
+    } catch (const std::runtime_error& error) {
+      EXPECT_THAT(error.what(), testing::MatchesRegex("vkCreate(Instance|Device) gave VK_ERROR_OUT_OF_HOST_MEMORY"));
+    }
+    restart();
+    failed = std::getenv(kVariable) == nullptr;
+  }
+  EXPECT_GT(failures, 200);
+}
+#endif
+
 TEST_F(Fallback, ARejectedPipelineIsRetriedWithTheOriginal) {
   accept_only({code}, VK_ERROR_UNKNOWN);
   const VkComputePipelineCreateInfo info = compute_info(code, {{0, 1}});
