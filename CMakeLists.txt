@@ -15,7 +15,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${WHITTLE_WERROR})
 # Vulkan's structures are meant to be initialized in part.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
-list(PREPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/build/deps)
+list(APPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/build/deps)
 
 if(PROJECT_IS_TOP_LEVEL)
   # The same layout under every prefix keeps an installation relocatable.
