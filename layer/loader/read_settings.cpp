@@ -1,10 +1,12 @@
-// Vulkan-Utility-Libraries finds each setting in the environment, the file or the program's structures. It splits
-// every value at commas or colons, and passes over a line of the file with a byte-order mark, capitals or a lone CR.
-// So where the text is at hand, it is taken as it was written.
+// Settings, from the environment, then vk_layer_settings.txt, then the program's VK_EXT_layer_settings.
+//
+// Vulkan-Utility-Libraries reads the program's typed values. It also splits every text at commas or colons, and passes
+// over a line of the file with a byte-order mark, capitals or a lone CR, so text is taken here as it was written.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <vulkan/layer/vk_layer_settings.h>
 
+#include <forward_list>
 #include <fstream>
 #include <map>
 
@@ -17,18 +19,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Newer versions of the library also read a bare VK_<KEY>, which may be meant for other software. So it is given, and
+// asked for, each key with a prefix: the bare variable is then VK_WHITTLE_<KEY>.
 class SettingSet {
  public:
   explicit SettingSet(const VkInstanceCreateInfo& info) {
-    vkuCreateLayerSettingSet(kLayerName, vkuFindLayerSettingsCreateInfo(&info), nullptr, nullptr, &set_);
-    // Gives VK_WHITTLE_<KEY>, and stops a bare VK_<KEY>, meant for other software, from being read.
-    vkuSetLayerSettingCompatibilityNamespace(set_, "WHITTLE");
+    for (const auto* given = vkuFindLayerSettingsCreateInfo(&info); given;
+         given = vkuNextLayerSettingsCreateInfo(given)) {
+      for (const VkLayerSettingEXT& setting : std::span(given->pSettings, given->settingCount)) {
+        settings_.emplace_back(setting).pSettingName = names_.emplace_front(prefixed(setting.pSettingName)).c_str();
+      }
+    }
+    from_program_.settingCount = static_cast<std::uint32_t>(settings_.size());
+    from_program_.pSettings = settings_.data();
+    vkuCreateLayerSettingSet(kLayerName, &from_program_, nullptr, nullptr, &set_);
   }
   SettingSet(const SettingSet&) = delete;
   SettingSet& operator=(const SettingSet&) = delete;
   ~SettingSet() { vkuDestroyLayerSettingSet(set_, nullptr); }
 
-  [[nodiscard]] std::string value(const std::string& key) const {
+  [[nodiscard]] std::string value(const Setting& setting) const {
+    const std::string key = prefixed(setting.key);
     std::uint32_t count = 0;
     vkuGetLayerSettingValues(set_, key.c_str(), VKU_LAYER_SETTING_TYPE_STRING, &count, nullptr);
     if (count == 0) return {};
@@ -38,6 +49,11 @@ class SettingSet {
   }
 
  private:
+  static std::string prefixed(std::string_view key) { return fmt::format("whittle_{}", key); }
+
+  std::forward_list<std::string> names_;
+  std::vector<VkLayerSettingEXT> settings_;
+  VkLayerSettingsCreateInfoEXT from_program_{.sType = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT};
   VkuLayerSettingSet set_ = VK_NULL_HANDLE;
 };
 
@@ -90,7 +106,7 @@ std::vector<std::string> read_settings(const VkInstanceCreateInfo& info, Setting
   for (const Setting& setting : setting_table()) {
     const std::string key(setting.key);
     if (std::string text = from_environment(setting); !text.empty()) values[key] = std::move(text);
-    if (!values.contains(key)) values[key] = all.value(key);
+    if (!values.contains(key)) values[key] = all.value(setting);
   }
   std::vector<std::string> problems;
   for (const auto& [key, text] : values) {

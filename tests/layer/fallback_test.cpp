@@ -88,10 +88,11 @@ TEST_F(Fallback, InvalidInputIsNotBlamedOnWhittle) {
     EXPECT_EQ(compile(invalid).code, invalid);
     EXPECT_EQ(compile(invalid, {{0, 1}}).code, invalid);
     EXPECT_EQ(last_record().cached, launch == 2);
-    EXPECT_EQ(occurrences(log(), "the input was already invalid: Structure id"), launch);
+    EXPECT_EQ(occurrences(log(), "the input was already invalid: "), launch);
     restart();
   }
   EXPECT_THAT(outcomes(), Each("fallback"));
+  EXPECT_THAT(last_record().reason, testing::EndsWith(find_fault(invalid, {SPV_ENV_VULKAN_1_3, true}).value()));
   EXPECT_THAT(faults(), IsEmpty());
 }
 

@@ -100,6 +100,9 @@ TEST_F(LayerSettings, AVariableWithoutThePrefixBelongsToOtherSoftware) {
   set("rewrite", std::nullopt);
   set_environment({{"VK_REWRITE", "always"}});
   EXPECT_EQ(outcome(), "unchanged");
+  const char* never = "never";
+  give("rewrite", VK_LAYER_SETTING_TYPE_STRING_EXT, static_cast<const void*>(&never));
+  EXPECT_EQ(outcome(), "skipped");
 }
 
 TEST_F(LayerSettings, DISABLED_AutoRewritesAnUbershader) {
