@@ -1,0 +1,135 @@
+#include "analyse/annotations.h"
+
+namespace whittle {
+namespace {
+
+Definition& target(Program& program, Id id) {
+  if (id >= program.definitions.size() || program.definitions[id].offset == 0)
+    refuse("an annotation's target is not defined");
+  return program.definitions[id];
+}
+
+void link(Program& program, Definition& definition, Offset offset, Word member) {
+  // Groups multiply decorations by targets.
+  if (program.annotations.size() > 16 * program.words.size()) refuse("its decoration groups expand too far");
+  program.annotations.push_back({.offset = offset, .next = definition.annotations, .member = member});
+  definition.annotations = static_cast<std::uint32_t>(program.annotations.size() - 1);
+}
+
+// Demotion changes the first; in ray tracing, calling another shader may change the others.
+bool may_change(Word built_in) {
+  switch (built_in) {
+    case spv::BuiltInHelperInvocation:
+    case spv::BuiltInRayTmaxKHR:
+    case spv::BuiltInSubgroupSize:
+    case spv::BuiltInSubgroupLocalInvocationId:
+    case spv::BuiltInSMIDNV:
+    case spv::BuiltInWarpIDNV:
+      return true;
+    default:
+      return built_in >= spv::BuiltInSubgroupEqMask && built_in <= spv::BuiltInSubgroupLtMask;
+  }
+}
+
+// `decoration` is the decoration and its literals, on `id` or on one of its members.
+void note_meaning(Program& program, Id id, Words decoration) {
+  Definition& definition = program.definitions[id];
+  switch (decoration[0]) {
+    case spv::DecorationVolatile:
+    case spv::DecorationCoherent:
+      definition.flags |= Definition::kVolatile;
+      program.has_volatile = true;
+      program.has_volatile_members |= program.at(definition.offset).opcode() != spv::OpVariable;
+      break;
+    case spv::DecorationBufferBlock:
+      definition.flags |= Definition::kBufferBlock;
+      break;
+    case spv::DecorationSample:
+      definition.flags |= Definition::kPerSample;
+      break;
+    case spv::DecorationInvariant:
+      program.has_invariant = true;
+      break;
+    case spv::DecorationLinkageAttributes:
+      definition.flags |= Definition::kLinked;
+      if (decoration.back() != spv::LinkageTypeImport) program.exports.push_back(id);
+      break;
+    case spv::DecorationBuiltIn:
+      if (decoration[1] == spv::BuiltInSampleId || decoration[1] == spv::BuiltInSamplePosition) {
+        definition.flags |= Definition::kPerSample;
+      }
+      if (may_change(decoration[1])) definition.flags |= Definition::kChangingInput;
+      if (decoration[1] == spv::BuiltInWorkgroupSize) program.workgroup_sizes.push_back(id);
+      break;
+    default:
+      break;
+  }
+}
+
+Traits trait_of(Word decoration) {
+  switch (decoration) {
+    case spv::DecorationRelaxedPrecision:
+      return kRelaxed;
+    case spv::DecorationNoContraction:
+      return kNoContraction;
+    case spv::DecorationNonUniform:
+      return kNonUniform;
+    default:
+      return kAnnotated;
+  }
+}
+
+void decorate(Program& program, Id id, Offset offset, Word member) {
+  Definition& definition = target(program, id);
+  const InstructionView instruction = program.at(offset);
+  const bool names_member =
+      instruction.opcode() == spv::OpMemberDecorate || instruction.opcode() == spv::OpMemberDecorateString;
+  const Words decoration = instruction.words().subspan(names_member ? 3 : 2);
+  const Traits trait = names_member || member != Annotation::kWhole ? kAnnotated : trait_of(decoration[0]);
+  definition.traits |= trait;
+  program.has_id_decorations |= instruction.opcode() == spv::OpDecorateId;
+  const bool is_group = program.at(definition.offset).opcode() == spv::OpDecorationGroup;
+  if (trait == kAnnotated || is_group) link(program, definition, offset, member);
+  if (trait == kAnnotated && !is_group) note_meaning(program, id, decoration);
+}
+
+void apply_group(Program& program, Id group, Id id, Word member) {
+  if (program.defining(group).opcode() != spv::OpDecorationGroup || id == group)
+    refuse("a decoration group is misused");
+  for (std::uint32_t at = program.definitions[group].annotations; at != 0; at = program.annotations[at].next) {
+    const Offset offset = program.annotations[at].offset;
+    const Word opcode = program.at(offset).opcode();
+    if (opcode != spv::OpName && opcode != spv::OpMemberName) decorate(program, id, offset, member);
+  }
+}
+
+void read_annotation(Program& program, Offset offset) {
+  const InstructionView instruction = program.at(offset);
+  const Words operands = instruction.operands();
+  grammar::id_mask(instruction.opcode(), instruction.layout(), operands);
+  switch (instruction.opcode()) {
+    case spv::OpName:
+    case spv::OpMemberName:
+      link(program, target(program, operands[0]), offset, Annotation::kWhole);
+      break;
+    case spv::OpGroupDecorate:
+      for (const Id id : operands.subspan(1)) apply_group(program, operands[0], id, Annotation::kWhole);
+      break;
+    case spv::OpGroupMemberDecorate:
+      for (std::size_t i = 1; i + 1 < operands.size(); i += 2)
+        apply_group(program, operands[0], operands[i], operands[i + 1]);
+      break;
+    default:
+      decorate(program, operands[0], offset, Annotation::kWhole);
+      break;
+  }
+}
+
+}  // namespace
+
+void read_annotations(Program& program, std::span<const Offset> offsets) {
+  program.annotations.reserve(offsets.size() + 1);
+  for (const Offset offset : offsets) read_annotation(program, offset);
+}
+
+}  // namespace whittle

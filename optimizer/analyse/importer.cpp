@@ -1,0 +1,408 @@
+// The importer follows branches from the entry block. While a construct is open, its merge block (and a loop's continue
+// target and header, and a switch's cases) is a target: a branch there ends the current arm. Any other block is
+// appended to the arm. Blocks that no branch reaches are never read.
+#include "analyse/importer.h"
+
+#include <utility>
+
+#include "analyse/step_writer.h"
+
+namespace whittle {
+namespace {
+
+constexpr BlockIndex kNoBlock = ~BlockIndex{0};
+
+struct Target {
+  enum Role : std::uint8_t { kNone, kMerge, kContinue, kHeader, kCase };
+
+  Role role = kNone;
+  std::uint32_t construct = 0;
+  RegionIndex case_region = 0;
+};
+
+struct BlockState {
+  Target target;
+  bool visited = false;
+  // Of an if's header: where its arms join before the merge block, as SPIR-V allows.
+  BlockIndex early_join = kNoBlock;
+};
+
+struct Construct {
+  StepKind kind = StepKind::kBlock;
+  RegionIndex region = 0;
+  BlockIndex header = 0;
+  BlockIndex merge = kNoBlock;
+  BlockIndex continuation = kNoBlock;  // a loop's continue target
+  StepWriter::Arm outer_arm = 0;
+  std::uint32_t arm = 0;         // which arm is being read
+  std::uint32_t saved = 0;       // where its entries in Importer::saved_ start
+  std::uint32_t first_case = 0;  // in Importer::open_cases_
+  RegionIndex loop = 0;          // the innermost loop, this one included
+  bool merge_reached = false;
+  bool continuation_reached = false;
+};
+
+struct OpenCase {
+  BlockIndex block = 0;
+  RegionIndex region = 0;
+  bool fallen_into = false;
+};
+
+class Importer {
+ public:
+  Importer(Program& program, const Outline& outline)
+      : program_(program), outline_(outline), writer_(program, outline), states_(outline.blocks.size()) {
+    program.regions.reserve(outline.blocks.size() / 2 + 1);
+  }
+
+  void import(FunctionIndex index) {
+    Function& function = program_.functions[index];
+    const BlockIndex first = outline_.first_blocks[index];
+    const BlockIndex end = outline_.first_blocks[index + 1];
+    function.begin = function.end = writer_.size();
+    if (first == end) return;
+    read_function(index, first);
+    if (found_early_join_) {
+      program_.steps.resize(function.begin);
+      if (program_.has_locations) program_.locations.resize(function.begin);
+      for (BlockIndex block = first; block < end; ++block) states_[block].visited = false;
+      read_function(index, first);
+      if (found_early_join_) refuse_structure();
+    }
+    function.end = writer_.size();
+    function.nesting = nesting_;
+  }
+
+ private:
+  [[noreturn]] static void refuse_structure() { refuse("its control flow is not structured"); }
+
+  void read_function(FunctionIndex index, BlockIndex entry) {
+    writer_.start_function(index);
+    found_early_join_ = false;
+    nesting_ = 0;
+    for (BlockIndex next = entry; next != kNoBlock || !open_.empty();)
+      next = next != kNoBlock ? read_block(next) : end_arm();
+  }
+
+  Region& region(RegionIndex index) { return program_.regions[index]; }
+
+  RegionIndex add_region() {
+    program_.regions.emplace_back();
+    return static_cast<RegionIndex>(program_.regions.size() - 1);
+  }
+
+  RegionIndex wrapper_of(RegionIndex index) {
+    if (region(index).wrapper == 0) {
+      const RegionIndex wrapper = add_region();
+      region(index).wrapper = wrapper;
+    }
+    return region(index).wrapper;
+  }
+
+  void end_wrapper(RegionIndex index) {
+    const RegionIndex wrapper = region(index).wrapper;
+    if (wrapper == 0) return;
+    writer_.add(StepKind::kArmEnd, 0, wrapper);
+    region(wrapper).end = writer_.size();
+  }
+
+  void make_target(BlockIndex block, Target::Role role, RegionIndex case_region = 0) {
+    saved_.emplace_back(block, states_[block].target);
+    states_[block].target = {role, static_cast<std::uint32_t>(open_.size() - 1), case_region};
+  }
+
+  void restore_targets(std::size_t count) {
+    for (; saved_.size() > count; saved_.pop_back()) states_[saved_.back().first].target = saved_.back().second;
+  }
+
+  Construct& open(StepKind kind, BlockIndex header, BlockIndex merge) {
+    // A header that is also a loop's, or whose arms join early, opens two constructs where SPIR-V counts one.
+    if (open_.size() > 3 * kMaxNesting) refuse("its control flow is nested deeper than SPIR-V's limit of 1,023");
+    const RegionIndex index = add_region();
+    const Block& block = outline_.blocks[header];
+    if (merge != kNoBlock && kind != StepKind::kBlock) region(index).merge = block.merge;
+    writer_.add(kind, kind == StepKind::kLoop ? block.begin : block.terminator, index);
+    const RegionIndex outer_loop = open_.empty() ? 0 : open_.back().loop;
+    open_.push_back({.kind = kind,
+                     .region = index,
+                     .header = header,
+                     .merge = merge,
+                     .outer_arm = writer_.start_arm(),
+                     .saved = static_cast<std::uint32_t>(saved_.size()),
+                     .loop = kind == StepKind::kLoop ? index : outer_loop});
+    nesting_ = std::max(nesting_, static_cast<std::uint32_t>(open_.size()));
+    if (merge != kNoBlock) make_target(merge, Target::kMerge);
+    return open_.back();
+  }
+
+  // These return the block that continues the current arm, or kNoBlock if the arm has ended.
+
+  BlockIndex read_block(BlockIndex index) {
+    if (std::exchange(states_[index].visited, true)) {
+      if (open_.empty() || open_.back().kind != StepKind::kIf || open_.back().arm == 0) refuse_structure();
+      states_[open_.back().header].early_join = index;
+      found_early_join_ = true;
+      return kNoBlock;
+    }
+    const Block& block = outline_.blocks[index];
+    const bool is_loop = block.merge != 0 && program_.at(block.merge).opcode() == spv::OpLoopMerge;
+    if (is_loop) open_loop(index);
+    writer_.add_contents(index);
+
+    const InstructionView terminator = program_.at(block.terminator);
+    const BlockIndex merge = block.merge != 0 && !is_loop ? writer_.block_of(program_.at(block.merge)[1]) : kNoBlock;
+    switch (terminator.opcode()) {
+      case spv::OpBranch:
+        return branch(index, writer_.block_of(terminator[1]));
+      case spv::OpBranchConditional:
+        return read_conditional(index, merge);
+      case spv::OpSwitch:
+        if (merge == kNoBlock) refuse_structure();
+        return open_switch(index, merge);
+      default:
+        writer_.add_instruction(block.terminator);
+        if (!open_.empty()) note_loop_test(open_.back().loop);
+        return kNoBlock;
+    }
+  }
+
+  BlockIndex branch(BlockIndex from, BlockIndex to) {
+    writer_.add_assignments(from, to);
+    return arrive(to, true);
+  }
+
+  // `directly`: nothing of the innermost construct's arm would follow.
+  BlockIndex arrive(BlockIndex to, bool directly) {
+    const Target target = states_[to].target;
+    if (target.role == Target::kNone) return to;
+    Construct& construct = open_[target.construct];
+    const bool falls_off = directly && target.construct + 1 == open_.size();
+    RegionIndex left = 0;
+    if (target.role == Target::kHeader) {
+      if (!falls_off || construct.arm == 0) refuse_structure();
+    } else if (target.role == Target::kContinue) {
+      construct.continuation_reached = true;
+      if (!falls_off) left = region(construct.region).wrapper;
+    } else if (target.role == Target::kCase) {
+      const RegionIndex current = fall_through(construct, target.case_region);
+      if (!falls_off) left = wrapper_of(current);
+    } else {
+      construct.merge_reached = true;
+      if (construct.kind == StepKind::kLoop) note_loop_test(construct.region);
+      if (construct.kind == StepKind::kLoop || construct.kind == StepKind::kSwitch) {
+        left = construct.region;
+      } else if (!falls_off) {
+        left = construct.kind == StepKind::kIf ? wrapper_of(construct.region) : construct.region;
+      }
+    }
+    if (left != 0) writer_.add(StepKind::kExit, 0, left);
+    return kNoBlock;
+  }
+
+  void note_loop_test(RegionIndex loop) {
+    if (guard_ != 0) {
+      region(guard_).tested_loop = loop;
+    } else if (open_.back().kind == StepKind::kIf) {
+      region(open_.back().region).tested_loop = loop;
+    }
+  }
+
+  // Whether a branch from here simply ends the innermost construct's arm.
+  [[nodiscard]] bool ends_arm(BlockIndex to) const {
+    const Target& target = states_[to].target;
+    return target.role != Target::kNone && target.construct + 1 == open_.size() &&
+           (target.role != Target::kMerge || open_.back().kind == StepKind::kIf ||
+            open_.back().kind == StepKind::kBlock);
+  }
+
+  BlockIndex read_conditional(BlockIndex header, BlockIndex merge) {
+    const InstructionView terminator = program_.at(outline_.blocks[header].terminator);
+    const BlockIndex on_true = writer_.block_of(terminator[2]);
+    const BlockIndex on_false = writer_.block_of(terminator[3]);
+    if (merge == kNoBlock && on_true == on_false) return branch(header, on_true);
+    writer_.use(terminator[1]);
+    const bool true_leaves = states_[on_true].target.role != Target::kNone;
+    const bool false_leaves = states_[on_false].target.role != Target::kNone;
+    if (merge == kNoBlock && (true_leaves || false_leaves)) {
+      const bool leave_on_true = true_leaves && !(false_leaves && ends_arm(on_true));
+      add_guard(header, leave_on_true ? on_true : on_false, leave_on_true);
+      return branch(header, leave_on_true ? on_false : on_true);
+    }
+    if (const BlockIndex join = states_[header].early_join; join != kNoBlock) {
+      if (merge != kNoBlock) open(StepKind::kBlock, header, merge);
+      const RegionIndex index = open(StepKind::kIf, header, join).region;
+      if (merge == kNoBlock) region(index).merge = 0;
+    } else {
+      open(StepKind::kIf, header, merge);
+    }
+    return branch(header, on_true);
+  }
+
+  // An if of which one arm only leaves, and the other is empty.
+  void add_guard(BlockIndex from, BlockIndex to, bool on_true) {
+    const RegionIndex index = add_region();
+    writer_.add(StepKind::kIf, outline_.blocks[from].terminator, index);
+    for (const bool arm : {true, false}) {
+      if (!arm) region(index).middle = writer_.size();
+      if (arm == on_true) {
+        const StepWriter::Arm outer = writer_.start_arm();
+        writer_.add_assignments(from, to);
+        guard_ = index;
+        arrive(to, false);
+        guard_ = 0;
+        writer_.end_arm(outer);
+      }
+      writer_.add(StepKind::kArmEnd, 0, index);
+    }
+    region(index).end = writer_.size();
+  }
+
+  void open_loop(BlockIndex header) {
+    const InstructionView merge = program_.at(outline_.blocks[header].merge);
+    Construct& loop = open(StepKind::kLoop, header, writer_.block_of(merge[1]));
+    loop.continuation = writer_.block_of(merge[2]);
+    wrapper_of(loop.region);
+    make_target(header, Target::kHeader);
+    if (loop.continuation == header) {
+      start_continuation(loop);
+    } else {
+      make_target(loop.continuation, Target::kContinue);
+    }
+  }
+
+  void start_continuation(Construct& loop) {
+    next_arm(loop);
+    end_wrapper(loop.region);
+    restore_targets(loop.saved + 2);
+  }
+
+  void next_arm(Construct& construct) {
+    writer_.end_arm(construct.outer_arm);
+    writer_.start_arm();
+    ++construct.arm;
+  }
+
+  BlockIndex open_switch(BlockIndex header, BlockIndex merge) {
+    const Words operands = program_.at(outline_.blocks[header].terminator).operands();
+    const InstructionView type = program_.defining(program_.defining(operands[0]).type());
+    if (type.opcode() != spv::OpTypeInt) refuse("a switch's selector is not an integer");
+    const std::size_t width = type[2] > 32 ? 2 : 1;
+    if ((operands.size() - 2) % (width + 1) != 0) refuse("a switch's last case has no label");
+    writer_.use(operands[0]);
+    // A case that is fallen into overwrites its phis' values on the way, so all can be assigned up front.
+    writer_.add_assignments(header, std::nullopt);
+
+    Construct& construct = open(StepKind::kSwitch, header, merge);
+    construct.first_case = static_cast<std::uint32_t>(open_cases_.size());
+    RegionIndex to_merge = 0;
+    const auto case_of = [&](Id label) {
+      const BlockIndex block = writer_.block_of(label);
+      const Target& target = states_[block].target;
+      if (target.role == Target::kCase && target.construct + 1 == open_.size()) return target.case_region;
+      if (block == merge && to_merge != 0) return to_merge;
+      const RegionIndex index = add_region();
+      open_cases_.push_back({.block = block, .region = index});
+      if (block == merge) to_merge = index;
+      if (target.role == Target::kNone) make_target(block, Target::kCase, index);
+      return index;
+    };
+    const RegionIndex default_case = case_of(operands[1]);
+    region(construct.region).default_case = default_case;
+    literals_.clear();
+    for (std::size_t i = 2; i < operands.size(); i += width + 1) {
+      if (const RegionIndex index = case_of(operands[i + width]); index != default_case)
+        literals_.emplace_back(index, i);
+    }
+    std::ranges::sort(literals_);
+    for (const auto& [index, position] : literals_) {
+      if (region(index).count == 0) region(index).first = static_cast<std::uint32_t>(program_.literals.size());
+      region(index).count += static_cast<std::uint32_t>(width);
+      for (const Word word : operands.subspan(position, width)) program_.literals.push_back(word);
+    }
+    return start_case(construct);
+  }
+
+  BlockIndex start_case(const Construct& construct) {
+    const OpenCase& current = open_cases_[construct.first_case + construct.arm];
+    region(current.region).middle = writer_.size();
+    return states_[current.block].target.case_region == current.region ? current.block : arrive(current.block, true);
+  }
+
+  // Returns the case that is being read.
+  RegionIndex fall_through(const Construct& construct, RegionIndex to) {
+    const RegionIndex from = open_cases_[construct.first_case + construct.arm].region;
+    // A switch's cases have consecutive regions.
+    OpenCase& next = open_cases_[construct.first_case + to - open_cases_[construct.first_case].region];
+    if (region(from).next != to && (region(from).next != 0 || std::exchange(next.fallen_into, true)))
+      refuse_structure();
+    region(from).next = to;
+    return from;
+  }
+
+  void order_cases(const Construct& construct) {
+    const auto first = static_cast<std::uint32_t>(program_.cases.size());
+    const auto count = static_cast<std::uint32_t>(open_cases_.size() - construct.first_case);
+    for (const OpenCase& head : std::span(open_cases_).last(count)) {
+      if (head.fallen_into) continue;
+      for (RegionIndex index = head.region; index != 0; index = region(index).next) program_.cases.push_back(index);
+    }
+    if (program_.cases.size() - first != count) refuse_structure();
+    region(construct.region).first = first;
+    region(construct.region).count = count;
+    open_cases_.resize(construct.first_case);
+  }
+
+  BlockIndex end_arm() {
+    Construct& construct = open_.back();
+    if (construct.kind == StepKind::kLoop && construct.arm == 0) {
+      start_continuation(construct);
+      return construct.continuation_reached ? construct.continuation : kNoBlock;
+    }
+    if (construct.kind == StepKind::kSwitch) end_wrapper(open_cases_[construct.first_case + construct.arm].region);
+    writer_.add(StepKind::kArmEnd, 0, construct.region);
+    if (construct.kind == StepKind::kIf && construct.arm == 0) {
+      next_arm(construct);
+      region(construct.region).middle = writer_.size();
+      return branch(construct.header, writer_.block_of(program_.at(outline_.blocks[construct.header].terminator)[3]));
+    }
+    if (construct.kind == StepKind::kSwitch) {
+      if (construct.first_case + construct.arm + 1 < open_cases_.size()) {
+        next_arm(construct);
+        return start_case(construct);
+      }
+      order_cases(construct);
+    }
+    return close();
+  }
+
+  BlockIndex close() {
+    const Construct construct = open_.back();
+    open_.pop_back();
+    writer_.end_arm(construct.outer_arm);
+    restore_targets(construct.saved);
+    region(construct.region).end = writer_.size();
+    if (construct.kind == StepKind::kIf) end_wrapper(construct.region);
+    return construct.merge_reached ? arrive(construct.merge, true) : kNoBlock;
+  }
+
+  Program& program_;
+  const Outline& outline_;
+  StepWriter writer_;
+  std::vector<BlockState> states_;
+  std::vector<Construct> open_;
+  std::vector<std::pair<BlockIndex, Target>> saved_;
+  std::vector<OpenCase> open_cases_;
+  std::vector<std::pair<RegionIndex, std::size_t>> literals_;
+  RegionIndex guard_ = 0;
+  std::uint32_t nesting_ = 0;
+  bool found_early_join_ = false;
+};
+
+}  // namespace
+
+void import_functions(Program& program, const Outline& outline) {
+  Importer importer(program, outline);
+  for (FunctionIndex function = 0; function < program.functions.size(); ++function) importer.import(function);
+}
+
+}  // namespace whittle

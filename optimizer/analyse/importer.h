@@ -1,0 +1,10 @@
+// Turns each function's control-flow graph into a tree of regions, in time linear in its size and without recursion.
+#pragma once
+
+#include "analyse/reader.h"
+
+namespace whittle {
+
+void import_functions(Program& program, const Outline& outline);
+
+}  // namespace whittle

@@ -1,0 +1,66 @@
+#include "analyse/program.h"
+
+namespace whittle {
+namespace {
+
+template <class... Lists>
+std::size_t bytes_of(const Lists&... lists) {
+  return ((lists.capacity() * sizeof(typename Lists::value_type)) + ...);
+}
+
+}  // namespace
+
+const Definition& Program::definition(Id id) const {
+  if (id >= definitions.size() || definitions[id].offset == 0) refuse("id " + std::to_string(id) + " is not defined");
+  return definitions[id];
+}
+
+FunctionIndex Program::function_index(Id id) const {
+  const auto found = std::ranges::lower_bound(functions, definition(id).offset, {}, &Function::offset);
+  if (found == functions.end() || found->id != id) refuse("id " + std::to_string(id) + " is not a function");
+  return static_cast<FunctionIndex>(found - functions.begin());
+}
+
+InstructionSet Program::set(Id id) const {
+  for (const auto& [candidate, kind] : sets) {
+    if (candidate == id) return kind;
+  }
+  refuse("id " + std::to_string(id) + " is not an instruction set");
+}
+
+IdMask Program::id_mask(InstructionView instruction) const {
+  const Words operands = instruction.operands();
+  const IdMask mask = grammar::id_mask(instruction.opcode(), instruction.layout(), operands);
+  if (instruction.opcode() != spv::OpExtInst && instruction.opcode() != spv::OpExtInstWithForwardRefsKHR) return mask;
+  return set(operands[0]) == InstructionSet::kOpenClDebug ? grammar::opencl_debug_id_mask(operands[1]) : mask;
+}
+
+std::optional<Word> Program::decoration(Id id, spv::Decoration wanted) const {
+  for (std::uint32_t link = definition(id).annotations; link != 0; link = annotations[link].next) {
+    const InstructionView found = at(annotations[link].offset);
+    if (found.opcode() == spv::OpDecorate && annotations[link].member == Annotation::kWhole && found[2] == wanted) {
+      return found.words().size() > 3 ? found[3] : 0;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string Program::name(Id id) const {
+  for (std::uint32_t link = definition(id).annotations; link != 0; link = annotations[link].next) {
+    const InstructionView found = at(annotations[link].offset);
+    if (found.opcode() == spv::OpName) return string_of(found.words().subspan(2));
+  }
+  return {};
+}
+
+std::size_t Program::memory_bytes() const {
+  std::size_t bytes =
+      sizeof(Program) + bytes_of(words, definitions, annotations, preamble, sets, entries, execution_modes, sources,
+                                 metadata, global_lines, pinned, workgroup_sizes, exports, functions, steps, locations,
+                                 regions, cases, literals, entry_points, constants);
+  for (const Function& function : functions) bytes += bytes_of(function.parameters);
+  for (const Entry& entry : entries) bytes += bytes_of(entry.interface, entry.per_sample_inputs);
+  return bytes;
+}
+
+}  // namespace whittle

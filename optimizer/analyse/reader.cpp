@@ -1,0 +1,284 @@
+#include "analyse/reader.h"
+
+#include "analyse/annotations.h"
+#include "analyse/understood.h"
+
+namespace whittle {
+namespace {
+
+constexpr std::size_t kMaxInstructionSets = 64;
+
+// Whether a variable of this class is only ever seen by the code that names it, or through an entry point's list.
+bool matters_only_if_named(Word storage_class) {
+  switch (storage_class) {
+    case spv::StorageClassUniformConstant:
+    case spv::StorageClassInput:
+    case spv::StorageClassUniform:
+    case spv::StorageClassOutput:
+    case spv::StorageClassWorkgroup:
+    case spv::StorageClassPrivate:
+    case spv::StorageClassPushConstant:
+    case spv::StorageClassStorageBuffer:
+      return true;
+    default:
+      return false;
+  }
+}
+
+class Reader {
+ public:
+  explicit Reader(Program& program) : program_(program), words_(program.words) {}
+
+  Outline read() {
+    program_.definitions.resize(words_[3]);
+    while (offset_ < words_.size()) {
+      const InstructionView instruction = take(0);
+      if (instruction.opcode() == spv::OpFunction) {
+        read_function(instruction);
+      } else {
+        read_global(instruction);
+      }
+    }
+    if (program_.memory_model == 0) refuse("it has no OpMemoryModel: the module is truncated or empty");
+    outline_.first_blocks.push_back(static_cast<std::uint32_t>(outline_.blocks.size()));
+    read_annotations(program_, annotations_);
+    list_constants();
+    std::ranges::sort(program_.global_lines);
+    return std::move(outline_);
+  }
+
+ private:
+  [[noreturn]] void misplaced(const char* where) const {
+    refuse(grammar::name(opcode_of(words_[current_])) + " at word " + std::to_string(current_) + " is " + where);
+  }
+
+  InstructionView take(std::uint8_t flags) {
+    if (offset_ == words_.size()) refuse("a function has no end: the module is truncated");
+    const grammar::Opcode& layout = check_instruction(words_, offset_);
+    if (layout.head >= 2) {
+      const Id id = words_[offset_ + layout.head - 1];
+      if (id == 0 || id >= program_.definitions.size())
+        refuse("id " + std::to_string(id) + " is outside the module's bound");
+      Definition& definition = program_.definitions[id];
+      if (definition.offset != 0) refuse("id " + std::to_string(id) + " is defined twice");
+      definition.offset = offset_;
+      definition.flags |= flags;
+    }
+    current_ = offset_;
+    offset_ += length_of(words_[offset_]);
+    return program_.at(current_);
+  }
+
+  void read_capability(Word capability) {
+    check_capability(capability);
+    program_.has_int8 |= capability == spv::CapabilityInt8;
+    program_.has_int16 |= capability == spv::CapabilityInt16;
+    program_.has_float16 |= capability == spv::CapabilityFloat16;
+    program_.has_aliased_workgroup_memory |= capability == spv::CapabilityWorkgroupMemoryExplicitLayoutKHR;
+  }
+
+  void read_entry_point(InstructionView instruction) {
+    const Words name = instruction.operands().subspan(2);
+    const Words interface = name.subspan(string_length(name));
+    program_.entry_points.push_back({.name = string_of(name), .execution_model = instruction[1]});
+    program_.entries.push_back({.offset = current_, .interface = {interface.begin(), interface.end()}});
+  }
+
+  void note_line(Id id) {
+    if (line_ != 0) program_.global_lines.emplace_back(id, line_);
+  }
+
+  void read_global(InstructionView instruction) {
+    const auto check_operands = [&] { static_cast<void>(program_.id_mask(instruction)); };
+    switch (instruction.opcode()) {
+      case spv::OpCapability:
+        check_operands();
+        read_capability(instruction[1]);
+        program_.preamble.push_back(current_);
+        break;
+      case spv::OpExtension:
+        check_extension(string_of(instruction.operands()));
+        program_.preamble.push_back(current_);
+        break;
+      case spv::OpExtInstImport:
+        if (program_.sets.size() == kMaxInstructionSets) refuse("it imports more than 64 instruction sets");
+        program_.sets.emplace_back(instruction[1], instruction_set(string_of(instruction.operands())));
+        program_.has_locations |= is_debug(program_.sets.back().second);
+        break;
+      case spv::OpMemoryModel:
+        check_operands();
+        program_.memory_model = current_;
+        break;
+      case spv::OpEntryPoint:
+        read_entry_point(instruction);
+        break;
+      case spv::OpExecutionMode:
+      case spv::OpExecutionModeId:
+        check_operands();
+        program_.execution_modes.push_back(current_);
+        break;
+      case spv::OpString:
+      case spv::OpSource:
+      case spv::OpSourceContinued:
+      case spv::OpSourceExtension:
+      case spv::OpModuleProcessed:
+        program_.sources.push_back(current_);
+        break;
+      case spv::OpName:
+      case spv::OpMemberName:
+      case spv::OpDecorate:
+      case spv::OpDecorateId:
+      case spv::OpDecorateString:
+      case spv::OpMemberDecorate:
+      case spv::OpMemberDecorateString:
+      case spv::OpGroupDecorate:
+      case spv::OpGroupMemberDecorate:
+        annotations_.push_back(current_);
+        break;
+      case spv::OpLine:
+      case spv::OpNoLine:
+        read_line(instruction);
+        break;
+      case spv::OpExtInst:
+      case spv::OpExtInstWithForwardRefsKHR:
+        if (program_.set(instruction[3]) < InstructionSet::kShaderDebug) misplaced("outside a function");
+        program_.metadata.push_back(current_);
+        break;
+      case spv::OpTypeForwardPointer:
+        if (instruction[1] >= program_.definitions.size()) refuse("a forward pointer is outside the module's bound");
+        program_.definitions[instruction[1]].flags |= Definition::kForwardDeclared;
+        break;
+      case spv::OpVariable:
+      case spv::OpUntypedVariableKHR:
+        note_line(instruction[2]);
+        if (!matters_only_if_named(instruction[3])) program_.pinned.push_back(instruction[2]);
+        break;
+      case spv::OpSpecConstantTrue:
+      case spv::OpSpecConstantFalse:
+      case spv::OpSpecConstant:
+        spec_constants_.push_back(instruction[2]);
+        break;
+      case spv::OpConstantTrue:
+      case spv::OpConstantFalse:
+      case spv::OpConstant:
+      case spv::OpConstantComposite:
+      case spv::OpConstantCompositeReplicateEXT:
+      case spv::OpConstantNull:
+      case spv::OpSpecConstantComposite:
+      case spv::OpSpecConstantCompositeReplicateEXT:
+      case spv::OpSpecConstantOp:
+      case spv::OpUndef:
+      case spv::OpDecorationGroup:
+      case spv::OpNop:
+        break;
+      default:
+        if (!instruction.layout().is_type) misplaced("not understood outside a function");
+    }
+  }
+
+  void read_line(InstructionView instruction) {
+    line_ = instruction.opcode() == spv::OpLine ? current_ : 0;
+    program_.has_locations = true;
+  }
+
+  void read_function(InstructionView declaration) {
+    static_cast<void>(program_.id_mask(declaration));
+    note_line(declaration[2]);
+    Function& function = program_.functions.emplace_back(Function{.id = declaration[2], .offset = current_});
+    const auto first_block = static_cast<std::uint32_t>(outline_.blocks.size());
+    outline_.first_blocks.push_back(first_block);
+    for (;;) {
+      const InstructionView instruction = take(Definition::kInFunction);
+      switch (instruction.opcode()) {
+        case spv::OpFunctionParameter:
+          if (outline_.blocks.size() != first_block) misplaced("after its function's first block");
+          function.parameters.push_back(instruction[2]);
+          break;
+        case spv::OpLabel:
+          read_block(instruction[1]);
+          break;
+        case spv::OpLine:
+        case spv::OpNoLine:
+          read_line(instruction);
+          break;
+        case spv::OpFunctionEnd:
+          line_ = 0;
+          return;
+        default:
+          if (instruction.opcode() != spv::OpExtInst || !is_debug(program_.set(instruction[3]))) {
+            misplaced("outside any block");
+          }
+      }
+    }
+  }
+
+  void read_block(Id label) {
+    Block block{.label = label, .begin = current_};
+    for (;;) {
+      const Word opcode = take(Definition::kInFunction).opcode();
+      ++outline_.instruction_count;
+      switch (opcode) {
+        case spv::OpPhi:
+          outline_.phis.push_back(current_);
+          continue;
+        case spv::OpSelectionMerge:
+        case spv::OpLoopMerge:
+          block.merge = current_;
+          continue;
+        case spv::OpLine:
+          program_.has_locations = true;
+          continue;
+        case spv::OpLabel:
+        case spv::OpFunction:
+        case spv::OpFunctionParameter:
+        case spv::OpFunctionEnd:
+          misplaced("inside a block that has not ended");
+        case spv::OpBranch:
+        case spv::OpBranchConditional:
+        case spv::OpSwitch:
+          break;
+        default:
+          if (const StepKind kind = kind_of(opcode); kind != StepKind::kReturn && kind != StepKind::kAbort) continue;
+      }
+      block.terminator = current_;
+      outline_.blocks.push_back(block);
+      return;
+    }
+  }
+
+  void list_constants() {
+    for (const Id id : spec_constants_) {
+      const std::optional<Word> spec_id = program_.decoration(id, spv::DecorationSpecId);
+      if (!spec_id) continue;
+      const InstructionView instruction = program_.defining(id);
+      SpecConstant constant{.id = *spec_id, .name = program_.name(id)};
+      constant.default_bits = instruction.opcode() == spv::OpSpecConstantTrue ? 1 : 0;
+      if (instruction.opcode() == spv::OpSpecConstant) {
+        const InstructionView type = program_.defining(instruction[1]);
+        if (type.opcode() != spv::OpTypeInt && type.opcode() != spv::OpTypeFloat)
+          refuse("a constant's type is not a number");
+        constant.kind = type.opcode() == spv::OpTypeFloat ? ScalarKind::kFloat
+                        : type[3] != 0                    ? ScalarKind::kSigned
+                                                          : ScalarKind::kUnsigned;
+        constant.size = type[2] / 8;
+        constant.default_bits = number_of(instruction.operands()) & low_bits(type[2]);
+      }
+      program_.constants.push_back(std::move(constant));
+    }
+  }
+
+  Program& program_;
+  Words words_;
+  Outline outline_;
+  Offset offset_ = kHeaderWords;
+  Offset current_ = 0;
+  Offset line_ = 0;
+  std::vector<Offset> annotations_;
+  std::vector<Id> spec_constants_;
+};
+
+}  // namespace
+
+Outline read_module(Program& program) { return Reader(program).read(); }
+
+}  // namespace whittle

@@ -1,0 +1,111 @@
+#include "emit/liveness.h"
+
+#include <utility>
+
+namespace whittle {
+
+void Liveness::keep(Value value) {
+  mark(value);
+  while (!work_.empty()) visit(work_.pop());
+}
+
+void Liveness::visit(Value value) {
+  switch (graph_[value].op) {
+    case spv::OpPhi:
+      visit_phi(value);
+      break;
+    case spv::OpFunction:
+      visit_function(value);
+      break;
+    case spv::OpVariable:
+    case spv::OpUntypedVariableKHR: {
+      const auto [first, last] = unread_stores_.equal_range(value);
+      std::for_each(first, last, [&](const auto& store) { mark(store.second); });
+      break;
+    }
+    case kOpSlotPointer:
+      context_.plan.keep_in_memory(graph_[value].source);
+      return;
+    case kOpNothing:
+    case kOpBlock:
+    case kOpLoopBody:
+    case kOpSwitch:
+    case kOpLoop: {
+      const Construct& construct = graph_.construct(value);
+      for (const Exit& exit : std::span(graph_.exits).subspan(construct.first_exit, construct.exit_count))
+        mark(exit.node);
+      break;
+    }
+    default:
+      break;
+  }
+  if (context_.program.has_id_decorations && (graph_[value].traits & kAnnotated) != 0)
+    visit_decorations(graph_[value].source);
+  const Node& node = graph_[value];
+  mark(node.type);
+  mark(node.parent);
+  mark(node.location);
+  auto mask = static_cast<std::int32_t>(node.mask);
+  for (const Word operand : graph_.operands(value)) {
+    if ((mask & 1) != 0) mark(operand);
+    mask >>= 1;
+  }
+}
+
+void Liveness::visit_phi(Value phi) {
+  const Value type = graph_.type_of(phi);
+  if (!graph_.info(type).mergeable && !graph_[phi].is(Node::kSourcePhi))
+    throw Overreach{"it needs a phi of a type that allows none"};
+  if (std::ranges::find(graph_.operands(phi), 0U) == graph_.operands(phi).end()) return;
+  const Value undef = make_undef(graph_, type);
+  std::ranges::replace(graph_.operands(phi), 0U, undef);
+}
+
+void Liveness::visit_function(Value function) {
+  const Body& body = graph_.bodies[graph_[function].link];
+  for (const Value parameter : body.parameters) mark(parameter);
+  for (const Root root : graph_.roots.slice(body.first_root, body.end_root - body.first_root)) {
+    const Value variable = root.kind == Root::kIfRead ? graph_[graph_.operand(root.node, 0)].link : 0;
+    if (root.kind == Root::kIfPossible) {
+      possible_.push_back(root.node);
+    } else if (graph_[variable].is(Node::kLive)) {
+      mark(root.node);
+    } else {
+      unread_stores_.emplace(variable, root.node);
+    }
+  }
+}
+
+void Liveness::visit_decorations(Id id) {
+  const Program& program = context_.program;
+  for (std::uint32_t link = program.definitions[id].annotations; link != 0; link = program.annotations[link].next) {
+    const InstructionView decoration = program.at(program.annotations[link].offset);
+    if (decoration.opcode() != spv::OpDecorateId) continue;
+    const IdMask mask = program.id_mask(decoration);
+    for (std::size_t i = 2; i < decoration.operands().size(); ++i) {
+      if (is_id(mask, i)) mark(walker_.global(decoration.operands()[i]));
+    }
+  }
+}
+
+void Liveness::keep_possible() {
+  const auto exists = [&](Value value) {
+    const Node& node = graph_[value];
+    const bool is_free = node.is(Node::kGlobal) && node.op != spv::OpVariable && node.op != spv::OpUntypedVariableKHR &&
+                         node.op != spv::OpFunction && node.op != kOpSlotPointer;
+    return is_free || node.is(Node::kLive);
+  };
+  for (const Value value : std::exchange(possible_, {})) {
+    const Node& node = graph_[value];
+    // Blocks that disappeared do not decide whether it runs, unless they have exits.
+    Value parent = node.parent;
+    while (!graph_[parent].is(Node::kLive) && graph_[parent].op == kOpNothing && graph_[parent].link == 0)
+      parent = graph_[parent].parent;
+    bool is_possible = graph_[parent].is(Node::kLive);
+    for (std::size_t i = 0; i < node.count; ++i)
+      is_possible &= !is_id(node.mask, i) || exists(graph_.operand(value, i));
+    if (is_possible) keep(value);
+  }
+}
+
+}  // namespace whittle

@@ -1,0 +1,193 @@
+#include "emit/module_writer.h"
+
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "emit/function_writer.h"
+#include "emit/metadata.h"
+
+namespace whittle {
+namespace {
+
+struct Sections {
+  Section preamble{128};
+  Section imports{32};
+  Section entries{64};
+  Section sources{16};
+  Section globals{1024};
+  Section code{8192};
+};
+
+void write_globals(const Graph& graph, Writer& writer, Sections& sections) {
+  std::unordered_set<Value> announced;
+  for (const Value value : graph.globals.from(0)) {
+    const Node& node = graph[value];
+    if (!node.is(Node::kLive)) continue;
+    if (node.is(Node::kForwardDeclared) && announced.insert(value).second) {
+      write_instruction(sections.globals, spv::OpTypeForwardPointer, {writer.id_of(value), graph.operand(value, 0)});
+      continue;
+    }
+    if (node.location != 0) writer.write(sections.globals, graph.operand(node.location, 0));
+    writer.write(node.op == spv::OpExtInstImport ? sections.imports
+                 : node.op == spv::OpString      ? sections.sources
+                                                 : sections.globals,
+                 value);
+    if (node.location != 0) write_instruction(sections.globals, spv::OpNoLine, {});
+  }
+}
+
+void write_functions(const Context& context, Writer& writer, Sections& sections) {
+  const Graph& graph = context.graph;
+  const auto write_metadata = [&](bool late) {
+    for (const Value value : graph.metadata) {
+      if (graph[value].is(Node::kLive) && follows_functions(context, value) == late) writer.write(sections.code, value);
+    }
+  };
+  write_metadata(false);
+  FunctionWriter functions(context, writer, sections.code);
+  for (const bool is_defined : {false, true}) {
+    for (const Body& body : graph.bodies) {
+      if (graph[body.function].is(Node::kLive) && (body.head != 0) == is_defined) functions.write(body);
+    }
+  }
+  write_metadata(true);
+}
+
+void write_entry_point(const Context& context, const Entry& entry, Writer& writer, Section& section) {
+  const Words source = context.program.at(entry.offset).words();
+  const std::uint32_t start = section.size();
+  write_words(section, source.first(source.size() - entry.interface.size()));
+  section[start + 2] = writer.id_of(context.bindings[source[2]]);
+  for (const Id id : entry.interface) {
+    const Value variable = context.bindings[id];
+    if (variable != 0 && context.graph[variable].is(Node::kLive)) section.push(writer.id_of(variable));
+  }
+  finish_instruction(section, start, spv::OpEntryPoint);
+}
+
+}  // namespace
+
+ModuleWriter::ModuleWriter(Context& context, Walker& walker)
+    : context_(context), program_(context.program), graph_(context.graph), walker_(walker), liveness_(context, walker) {
+  if (const std::optional<std::size_t> chosen = context.options.entry_point) {
+    if (*chosen >= program_.entries.size()) refuse("it has no such entry point");
+    entries_.push_back(*chosen);
+  } else {
+    entries_.resize(program_.entries.size());
+    std::iota(entries_.begin(), entries_.end(), 0);
+  }
+  declare_metadata(context);
+  for (const std::size_t index : entries_) walker.global(program_.functions[program_.entries[index].function].id);
+  if (context.options.entry_point) return;
+  for (const Id id : program_.exports) walker.global(id);
+}
+
+// Reading such an input at all makes the shader run once for each sample, even in code that a constant switches off.
+void ModuleWriter::keep_per_sample_loads(const Entry& entry) {
+  const Value head = graph_.bodies[graph_[context_.bindings[program_.functions[entry.function].id]].link].head;
+  for (const Id id : entry.per_sample_inputs) {
+    const Value variable = walker_.global(id);
+    if (graph_[variable].is(Node::kLive)) continue;
+    graph_.parent = head;
+    graph_.location = 0;
+    const Value load =
+        graph_.make({.op = spv::OpLoad, .type = graph_.info_of(variable).element, .operands = std::array{variable}},
+                    Node::kHasResult);
+    graph_[load].next = std::exchange(graph_[head].next, load);
+    liveness_.keep(load);
+  }
+}
+
+// Other stages, and the pipeline's state, depend on what is declared. Resources and private memory matter only if used.
+void ModuleWriter::keep_interface(const Entry& entry) {
+  for (const Id id : entry.interface) {
+    const Word storage_class = program_.defining(id)[3];
+    if (storage_class == spv::StorageClassInput || storage_class == spv::StorageClassOutput ||
+        (storage_class == spv::StorageClassWorkgroup && program_.has_aliased_workgroup_memory)) {
+      liveness_.keep(walker_.global(id));
+    }
+  }
+}
+
+// The decoration overrides LocalSize, so it gets a constant of its own, which no equal one is merged with.
+void ModuleWriter::keep_workgroup_size(Id id) {
+  const Value value = walker_.global(id);
+  const Node node = graph_[value];
+  if ((node.traits & kAnnotated) != 0 && node.source == id) return liveness_.keep(value);
+  const std::vector<Word> operands(graph_.operands(value).begin(), graph_.operands(value).end());
+  liveness_.keep(graph_.declare(
+      {.op = node.op, .type = node.type, .operands = operands, .mask = node.mask, .traits = kAnnotated, .source = id}));
+}
+
+Value ModuleWriter::keep_instruction(Offset offset) {
+  const InstructionView source = program_.at(offset);
+  const IdMask mask = program_.id_mask(source);
+  std::vector<Word> operands(source.operands().begin(), source.operands().end());
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (is_id(mask, i)) operands[i] = walker_.global(operands[i]);
+  }
+  const Value value = graph_.make_global({.op = source.opcode(), .operands = operands, .mask = mask}, 0);
+  liveness_.keep(value);
+  return value;
+}
+
+void ModuleWriter::mark_live() {
+  std::unordered_set<Id> functions;
+  for (const std::size_t index : entries_) {
+    const Id function = program_.functions[program_.entries[index].function].id;
+    functions.insert(function);
+    liveness_.keep(context_.bindings[function]);
+  }
+  if (!context_.options.entry_point) {
+    for (const Id id : program_.exports) liveness_.keep(context_.bindings[id]);
+  }
+  for (const std::size_t index : entries_) keep_per_sample_loads(program_.entries[index]);
+  for (const std::size_t index : entries_) keep_interface(program_.entries[index]);
+  for (const Id id : program_.pinned) liveness_.keep(walker_.global(id));
+  for (const Id id : program_.workgroup_sizes) keep_workgroup_size(id);
+  for (const Offset offset : program_.execution_modes) {
+    if (functions.contains(program_.at(offset)[1])) execution_modes_.push_back(keep_instruction(offset));
+  }
+  if (!context_.options.strip_debug) {
+    for (const Offset offset : program_.sources) {
+      if (program_.at(offset).opcode() != spv::OpString) sources_.push_back(keep_instruction(offset));
+    }
+  }
+  liveness_.keep_possible();
+  keep_metadata(context_, walker_, liveness_);
+}
+
+bool ModuleWriter::is_specializable() const {
+  return std::ranges::any_of(graph_.globals.from(0), [&](Value value) {
+    const Node& node = graph_[value];
+    return node.is(Node::kLive) && node.op >= spv::OpSpecConstantTrue && node.op <= spv::OpSpecConstant;
+  });
+}
+
+std::vector<Word> ModuleWriter::write() {
+  Writer writer(context_);
+  Sections sections;
+  for (const Offset offset : program_.preamble) write_words(sections.preamble, program_.at(offset).words());
+  write_globals(graph_, writer, sections);
+  write_functions(context_, writer, sections);
+  write_words(sections.entries, program_.at(program_.memory_model).words());
+  for (const std::size_t index : entries_)
+    write_entry_point(context_, program_.entries[index], writer, sections.entries);
+  for (const Value mode : execution_modes_) writer.write(sections.entries, mode);
+  for (const Value source : sources_)
+    writer.write(graph_[source].op == spv::OpModuleProcessed ? writer.names : sections.sources, source);
+  if (writer.bound() > kMaxIdBound) throw Overreach{"it would need more ids than SPIR-V's limit"};
+
+  const std::array order{&sections.preamble, &sections.imports,   &sections.entries, &sections.sources,
+                         &writer.names,      &writer.decorations, &sections.globals, &sections.code};
+  std::vector<Word> words;
+  words.reserve(std::transform_reduce(order.begin(), order.end(), std::size_t{kHeaderWords}, std::plus(),
+                                      std::mem_fn(&Section::size)));
+  // The generator stays, since drivers work around some generators' faults.
+  words = {spv::MagicNumber, program_.version(), program_.words[2], writer.bound(), 0};
+  for (const Section* section : order) words.insert(words.end(), section->from(0).begin(), section->from(0).end());
+  return words;
+}
+
+}  // namespace whittle

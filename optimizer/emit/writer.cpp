@@ -1,0 +1,65 @@
+#include "emit/writer.h"
+
+namespace whittle {
+
+void write_words(Section& section, Words words) { std::ranges::copy(words, section.extend(words.size())); }
+
+void finish_instruction(Section& section, std::uint32_t start, Word op) {
+  if (section.size() - start > kMaxInstructionWords) throw Overreach{"an instruction would be too long"};
+  section[start] = first_word(op, section.size() - start);
+}
+
+Writer::Writer(const Context& context)
+    : context_(context),
+      graph_(context.graph),
+      ids_(context.graph.size()),
+      keeps_names_(!context.options.strip_debug) {}
+
+Id Writer::first_id(Value value) {
+  Value original = value;
+  while (graph_[original].op == kOpSameAs && ids_[original] == 0) original = graph_.operand(original, 0);
+  if (ids_[original] == 0) ids_[original] = new_id();
+  return ids_[value] = ids_[original];
+}
+
+void Writer::annotate(Value value, Id id) {
+  const Node& node = graph_[value];
+  if ((node.traits & kRelaxed) != 0)
+    write_instruction(decorations, spv::OpDecorate, {id, spv::DecorationRelaxedPrecision});
+  if ((node.traits & kNoContraction) != 0)
+    write_instruction(decorations, spv::OpDecorate, {id, spv::DecorationNoContraction});
+  if ((node.traits & kNonUniform) != 0)
+    write_instruction(decorations, spv::OpDecorate, {id, spv::DecorationNonUniform});
+  const bool is_decorated = (node.traits & kAnnotated) != 0;
+  if (node.source == 0 || (!is_decorated && !keeps_names_)) return;
+  const Program& program = context_.program;
+  // The list runs backwards.
+  for (std::uint32_t link = program.definitions[node.source].annotations; link != 0;
+       link = program.annotations[link].next) {
+    annotations_.push_back(link);
+  }
+  for (; !annotations_.empty(); annotations_.pop_back())
+    write_annotation(program.annotations[annotations_.back()], id, is_decorated);
+  if (names.size() + decorations.size() > kMaxModuleBytes) throw Overreach{"its annotations multiply too far"};
+}
+
+void Writer::write_annotation(const Annotation& annotation, Id id, bool is_decorated) {
+  const InstructionView source = context_.program.at(annotation.offset);
+  Word op = source.opcode();
+  const bool is_name = op == spv::OpName || op == spv::OpMemberName;
+  if (is_name ? !keeps_names_ : !is_decorated) return;
+  Section& section = is_name ? names : decorations;
+  const std::uint32_t start = section.size();
+  section.extend(2)[1] = id;
+  if (annotation.member != Annotation::kWhole) {
+    section.push(annotation.member);
+    op = op == spv::OpDecorateString ? spv::OpMemberDecorateString : spv::OpMemberDecorate;
+  }
+  const Words operands = source.operands();
+  const IdMask mask = source.opcode() == spv::OpDecorateId ? context_.program.id_mask(source) : 0;
+  for (std::size_t i = 1; i < operands.size(); ++i)
+    section.push(is_id(mask, i) ? id_of(context_.bindings[operands[i]]) : operands[i]);
+  finish_instruction(section, start, op);
+}
+
+}  // namespace whittle

@@ -1,0 +1,211 @@
+#include "ir/constants.h"
+
+#include <limits>
+
+namespace whittle {
+namespace {
+
+// Larger or deeper variables stay in memory: every copy of one costs a value for each slot.
+constexpr std::uint64_t kMaxSlots = 256;
+constexpr std::uint8_t kMaxSplitDepth = 16;
+
+TypeInfo describe_number(const Program& program, const Instruction& instruction) {
+  const Word bits = instruction.operands[0];
+  if (bits != 8 && bits != 16 && bits != 32 && bits != 64) refuse("a number type has an unusual width");
+  TypeInfo info{.bits = static_cast<std::uint8_t>(bits), .length = 1};
+  if (instruction.op == spv::OpTypeInt) {
+    info.kind = TypeKind::kInt;
+    info.is_signed = instruction.operands[1] != 0;
+    info.storage_only = (bits == 8 && !program.has_int8) || (bits == 16 && !program.has_int16);
+  } else if (instruction.operands.size() == 1 && bits != 8) {
+    info.kind = TypeKind::kFloat;
+    info.storage_only = bits == 16 && !program.has_float16;
+  }
+  info.scalar_kind = info.kind;
+  info.mergeable = !info.storage_only;
+  info.slots = info.mergeable ? 1 : 0;
+  return info;
+}
+
+void add_members(TypeInfo& aggregate, const TypeInfo& member, std::uint64_t count, std::uint64_t& slots) {
+  aggregate.mergeable &= member.mergeable;
+  aggregate.storage_only |= member.storage_only;
+  aggregate.depth = std::max<std::uint8_t>(aggregate.depth, std::min(member.depth, kMaxSplitDepth) + 1);
+  slots += member.slots == 0 ? kMaxSlots + 1 : member.slots * count;
+}
+
+TypeInfo describe_aggregate(const Graph& graph, const Instruction& instruction) {
+  TypeInfo info{.mergeable = true};
+  std::uint64_t slots = 0;
+  if (instruction.op == spv::OpTypeStruct) {
+    info.kind = TypeKind::kStruct;
+    info.length = static_cast<std::uint32_t>(instruction.operands.size());
+    for (const Value member : instruction.operands) add_members(info, graph.info(member), 1, slots);
+  } else {
+    info.kind = TypeKind::kArray;
+    info.element = instruction.operands[0];
+    if (const Value length = instruction.operands[1]; graph[length].op == spv::OpConstant) {
+      const TypeInfo& number = graph.info_of(length);
+      const std::uint64_t bits = bits_of(graph, length);
+      if (bits == 0 || (number.is_signed && sign_extend(bits, number.bits) < 0)) {
+        refuse("an array's length is not positive with these constants, which is invalid");
+      }
+      info.length = bits <= std::numeric_limits<std::uint32_t>::max() ? static_cast<std::uint32_t>(bits) : 0;
+    }
+    add_members(info, graph.info(info.element), info.length, slots);
+  }
+  info.slots = slots <= kMaxSlots && info.depth <= kMaxSplitDepth ? static_cast<std::uint32_t>(slots) : 0;
+  return info;
+}
+
+TypeInfo describe(const Graph& graph, const Program& program, const Instruction& instruction) {
+  const Words operands = instruction.operands;
+  switch (instruction.op) {
+    case spv::OpTypeBool:
+      return {.kind = TypeKind::kBool,
+              .scalar_kind = TypeKind::kBool,
+              .bits = 1,
+              .mergeable = true,
+              .length = 1,
+              .slots = 1};
+    case spv::OpTypeInt:
+    case spv::OpTypeFloat:
+      return describe_number(program, instruction);
+    case spv::OpTypeVector:
+    case spv::OpTypeMatrix: {
+      TypeInfo info = graph.info(operands[0]);
+      const bool is_vector = instruction.op == spv::OpTypeVector;
+      if (operands[1] < 2 || operands[1] > 4 ||
+          (is_vector ? info.bits == 0 || info.length != 1 : info.kind != TypeKind::kVector)) {
+        refuse("a vector or matrix type has an unusual shape");
+      }
+      info.kind = is_vector ? TypeKind::kVector : TypeKind::kMatrix;
+      info.length = operands[1];
+      info.element = operands[0];
+      info.undef = 0;
+      if (!is_vector) {
+        info.scalar_kind = TypeKind::kOther;
+        info.bits = 0;
+      }
+      return info;
+    }
+    case spv::OpTypeArray:
+    case spv::OpTypeStruct:
+      return describe_aggregate(graph, instruction);
+    case spv::OpTypePointer: {
+      const bool is_address = operands[0] == spv::StorageClassPhysicalStorageBuffer;
+      return {
+          .kind = TypeKind::kPointer, .mergeable = is_address, .element = operands[1], .slots = is_address ? 1U : 0U};
+    }
+    case spv::OpTypeCooperativeMatrixKHR:
+    case spv::OpTypeCooperativeMatrixNV:
+    case spv::OpTypeCooperativeVectorNV:
+    case spv::OpTypeTensorLayoutNV:
+    case spv::OpTypeTensorViewNV:
+      return {.mergeable = true};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+Value make_type(Graph& graph, const Program& program, const Instruction& instruction) {
+  Instruction type = instruction;
+  type.type = Graph::kIsType;
+  const bool is_nominal = type.op == spv::OpTypeStruct || type.op == spv::OpTypeArray ||
+                          type.op == spv::OpTypeRuntimeArray ||
+                          (type.op == spv::OpTypePointer && (type.traits != 0 || type.operands[1] == 0)) ||
+                          (type.op == spv::OpTypeUntypedPointerKHR && type.traits != 0);
+  const Value value = is_nominal ? graph.declare(type) : graph.intern(type);
+  if (graph[value].link == 0) {
+    graph.types.push_back(describe(graph, program, type));
+    graph[value].link = static_cast<std::uint32_t>(graph.types.size() - 1);
+  }
+  return value;
+}
+
+Value bool_type(Graph& graph, const Program& program) {
+  return make_type(graph, program, {.op = spv::OpTypeBool, .mask = 0});
+}
+
+Value uint_type(Graph& graph, const Program& program) {
+  return make_type(graph, program, {.op = spv::OpTypeInt, .operands = std::array<Word, 2>{32, 0}, .mask = 0});
+}
+
+Value make_scalar(Graph& graph, Value type, std::uint64_t bits, Id source) {
+  constexpr std::uint16_t kFlags = Node::kHasResult | Node::kConstant;
+  const TypeInfo& info = graph.info(type);
+  if (info.kind == TypeKind::kBool) {
+    return graph.intern(
+        {.op = (bits & 1U) != 0 ? spv::OpConstantTrue : spv::OpConstantFalse, .type = type, .source = source}, kFlags);
+  }
+  if (info.bits == 0 || info.length != 1) refuse("a constant's type is not a scalar");
+  bits = info.is_signed ? static_cast<std::uint64_t>(sign_extend(bits, info.bits)) : bits & low_bits(info.bits);
+  const std::array words{static_cast<Word>(bits), static_cast<Word>(bits >> 32U)};
+  return graph.intern({.op = spv::OpConstant,
+                       .type = type,
+                       .operands = Words(words).first(info.bits > 32 ? 2 : 1),
+                       .mask = 0,
+                       .source = source},
+                      kFlags);
+}
+
+Value make_splat(Graph& graph, Value type, std::uint64_t bits) {
+  const TypeInfo info = graph.info(type);
+  if (info.kind != TypeKind::kVector) return make_scalar(graph, type, bits);
+  std::array<Value, 4> components{};
+  components.fill(make_scalar(graph, info.element, bits));
+  return make_composite_constant(graph, type, Values(components).first(info.length));
+}
+
+Value make_null(Graph& graph, Value type) {
+  if (const TypeInfo& info = graph.info(type); info.bits != 0 && info.length == 1) return make_scalar(graph, type, 0);
+  return graph.intern({.op = spv::OpConstantNull, .type = type}, Node::kHasResult | Node::kConstant);
+}
+
+Value make_undef(Graph& graph, Value type) {
+  if (graph[type].type != Graph::kIsType) refuse("a value's type is not a type");
+  const std::uint32_t index = graph[type].link;
+  if (graph.types[index].undef == 0) graph.types[index].undef = graph.declare({.op = spv::OpUndef, .type = type});
+  return graph.types[index].undef;
+}
+
+Value make_composite_constant(Graph& graph, Value type, Values members, Id source) {
+  return graph.intern({.op = spv::OpConstantComposite, .type = type, .operands = members, .source = source},
+                      Node::kHasResult | Node::kConstant);
+}
+
+std::optional<std::uint64_t> splat_bits(const Graph& graph, Value value) {
+  if (!graph[value].is(Node::kConstant)) return std::nullopt;
+  if (is_scalar_constant(graph, value)) return bits_of(graph, value);
+  if (graph.info_of(value).kind != TypeKind::kVector) return std::nullopt;
+  if (graph[value].op == spv::OpConstantNull) return 0;
+  const Values members = graph.operands(value);
+  if (members.empty() || !is_scalar_constant(graph, members[0]) ||
+      std::ranges::any_of(members, [&](Value member) { return member != members[0]; })) {
+    return std::nullopt;
+  }
+  return bits_of(graph, members[0]);
+}
+
+Value member_of_constant(Graph& graph, Value value, std::uint64_t index) {
+  const Value type = graph.member_type(graph.type_of(value), index);
+  if (type == 0 || graph.info(type).storage_only) return 0;
+  switch (graph[value].op) {
+    case spv::OpConstantNull:
+      return graph.info(type).kind == TypeKind::kPointer ? 0 : make_null(graph, type);
+    case spv::OpUndef:
+      return make_undef(graph, type);
+    case spv::OpConstantComposite:
+    case spv::OpSpecConstantComposite:
+      return index < graph[value].count ? graph.operand(value, index) : 0;
+    case spv::OpConstantCompositeReplicateEXT:
+    case spv::OpSpecConstantCompositeReplicateEXT:
+      return graph.operand(value, 0);
+    default:
+      return 0;
+  }
+}
+
+}  // namespace whittle

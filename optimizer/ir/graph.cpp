@@ -1,0 +1,143 @@
+#include "ir/graph.h"
+
+#include <bit>
+
+namespace whittle {
+namespace {
+
+constexpr std::size_t kFirstTableSize = 1024;
+
+std::uint32_t hash_of(const Instruction& instruction) {
+  constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+  std::uint64_t hash =
+      (std::uint64_t{instruction.type} << 24U | instruction.op << 8U | instruction.traits) * kMultiplier;
+  for (const Word word : instruction.operands) hash = ((hash << 5U | hash >> 59U) ^ word) * kMultiplier;
+  return static_cast<std::uint32_t>(hash >> 32U);
+}
+
+}  // namespace
+
+Graph::Graph() : table_(kFirstTableSize) {
+  constructs.reserve(128);
+  types.reserve(64);
+  make_global({.op = kOpNothing}, Node::kLive);
+  make_global({.op = kOpNothing}, Node::kLive);
+}
+
+void Graph::set_operands(Value value, Words operands, IdMask mask) {
+  Node& node = nodes_[value];
+  node.first = operands_.size();
+  node.count = static_cast<std::uint16_t>(operands.size());
+  node.mask = mask;
+  std::ranges::copy(operands, operands_.extend(operands.size()));
+  global_operands_end_ = operands_.size();
+}
+
+Value Graph::member_type(Value type, std::uint64_t index) const {
+  const TypeInfo& composite = info(type);
+  if (!composite.is_composite() || index >= composite.length) return 0;
+  return composite.kind == TypeKind::kStruct ? operand(type, index) : composite.element;
+}
+
+// The bucket that holds an available equal of `instruction`, or else the one to put it in, with a value of 0.
+inline Graph::Bucket& Graph::find_bucket(const Instruction& instruction) {
+  if (used_buckets_ * 2 > table_.size()) [[unlikely]]
+    grow_table();
+  const std::uint32_t hash = hash_of(instruction) | 1U << 31U;
+  const std::size_t mask = table_.size() - 1;
+  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+    Bucket& bucket = table_[at];
+    if (bucket.hash == 0) {
+      ++used_buckets_;
+      bucket.hash = hash;
+      return bucket;
+    }
+    if (bucket.hash != hash) continue;
+    // A rollback may have given the index to another node, or to none.
+    if (bucket.value >= size() || !nodes_[bucket.value].is(Node::kAvailable)) {
+      bucket.value = 0;
+      return bucket;
+    }
+    const Node& node = nodes_[bucket.value];
+    if (node.op == instruction.op && node.type == instruction.type && node.traits == instruction.traits &&
+        std::ranges::equal(operands(bucket.value), instruction.operands, [](Word a, Word b) { return a == b; })) {
+      return bucket;
+    }
+  }
+}
+
+void Graph::grow_table() {
+  std::vector<Bucket> old = std::move(table_);
+  std::erase_if(old,
+                [&](Bucket bucket) { return bucket.value >= size() || !nodes_[bucket.value].is(Node::kAvailable); });
+  used_buckets_ = static_cast<std::uint32_t>(old.size());
+  table_.assign(std::max(kFirstTableSize, std::bit_ceil(old.size() * 4)), {});
+  const std::size_t mask = table_.size() - 1;
+  for (const Bucket bucket : old) {
+    std::size_t at = bucket.hash & mask;
+    while (table_[at].hash != 0) at = (at + 1) & mask;
+    table_[at] = bucket;
+  }
+}
+
+Value Graph::share(const Instruction& instruction) {
+  Bucket& bucket = find_bucket(instruction);
+  if (bucket.value == 0) {
+    bucket.value = append(instruction, Node::kHasResult | Node::kAvailable);
+    available_.push(bucket.value);
+  }
+  return bucket.value;
+}
+
+void Graph::forget_from(Value first) {
+  while (!available_.empty() && available_.back() >= first) nodes_[available_.pop()].flags &= ~Node::kAvailable;
+}
+
+Value Graph::make_global(const Instruction& instruction, std::uint16_t flags) {
+  last_global_ = make(instruction, flags | Node::kGlobal);
+  global_operands_end_ = operands_.size();
+  nodes_[last_global_].parent = 0;
+  nodes_[last_global_].location = 0;
+  return last_global_;
+}
+
+Value Graph::declare(const Instruction& instruction, std::uint16_t flags) {
+  globals.push(make_global(instruction, flags));
+  return last_global_;
+}
+
+Value Graph::intern(const Instruction& instruction, std::uint16_t flags) {
+  Bucket& bucket = find_bucket(instruction);
+  if (bucket.value == 0) bucket.value = declare(instruction, flags | Node::kAvailable);
+  return bucket.value;
+}
+
+Graph::Checkpoint Graph::checkpoint() const {
+  return {size(),
+          tail,
+          appended,
+          roots.size(),
+          static_cast<std::uint32_t>(constructs.size()),
+          static_cast<std::uint32_t>(exits.size())};
+}
+
+void Graph::roll_back(const Checkpoint& checkpoint) {
+  forget_from(checkpoint.nodes);
+  tail = checkpoint.tail;
+  appended = checkpoint.appended;
+  nodes_[tail].next = 0;
+  roots.truncate(checkpoint.roots);
+  constructs.resize(checkpoint.constructs);
+  exits.resize(checkpoint.exits);
+  const Value kept = std::max(checkpoint.nodes, last_global_ + 1);
+  // What lies between the checkpoint and the last global stays, in no list and with nothing to refer to.
+  for (Value value = checkpoint.nodes; value < kept; ++value) {
+    Node& node = nodes_[value];
+    if (!node.is(Node::kGlobal)) node = {.op = kOpNothing, .first = node.first};
+  }
+  if (kept == size()) return;
+  operands_.truncate(std::max(nodes_[kept].first, global_operands_end_));
+  nodes_.truncate(kept);
+}
+
+}  // namespace whittle

@@ -1,0 +1,257 @@
+// Identities of integers and booleans. Floats have none: even x * 1 may flush a denormal.
+#include "specialize/builder.h"
+#include "specialize/evaluate.h"
+
+namespace whittle {
+namespace {
+
+constexpr bool is_commutative(Word op) {
+  return op == spv::OpIAdd || op == spv::OpIMul || op == spv::OpBitwiseAnd || op == spv::OpBitwiseOr ||
+         op == spv::OpBitwiseXor || op == spv::OpIEqual || op == spv::OpINotEqual ||
+         (op >= spv::OpLogicalEqual && op <= spv::OpLogicalAnd);
+}
+
+}  // namespace
+
+Value Builder::build(const Instruction& instruction) {
+  if (!folds_) return add(instruction);
+  const Words operands = instruction.operands;
+  std::size_t i = instruction.op == spv::OpExtInst ? 2 : 0;
+  while (i < operands.size() && (!is_id(instruction.mask, i) || graph_[operands[i]].is(Node::kConstant))) ++i;
+  if (i == operands.size()) {
+    if (const Value constant = evaluate(graph_, instruction)) return constant;
+  }
+  const Value simpler = simplify(instruction);
+  return simpler != 0 ? simpler : add(instruction);
+}
+
+Value Builder::rebuild(const Instruction& original, Word op, Words operands, IdMask mask) {
+  const auto traits = static_cast<Traits>(original.traits & (kRelaxed | kNonUniform));
+  return add({.op = op,
+              .type = original.type,
+              .operands = operands,
+              .mask = mask,
+              .traits = traits,
+              .source = original.source});
+}
+
+Value Builder::logical_not(Value condition) {
+  return build({.op = spv::OpLogicalNot, .type = graph_.type_of(condition), .operands = std::array{condition}});
+}
+
+Value Builder::non_uniform(Value value) {
+  const Node node = graph_[value];
+  if ((node.traits & kNonUniform) != 0 || node.is(Node::kGlobal) || node.op == kOpSlotPointer) return value;
+  const Value copy =
+      graph_.append({.op = spv::OpCopyObject, .type = node.type, .operands = std::array{value}, .traits = kNonUniform},
+                    Node::kHasResult | (node.flags & (Node::kReadOnly | Node::kVolatile)));
+  graph_[copy].link = node.link;
+  return copy;
+}
+
+Value Builder::simplify(const Instruction& instruction) {
+  switch (instruction.op) {
+    case spv::OpCompositeExtract:
+      return simplify_extract(instruction);
+    case spv::OpCompositeInsert:
+      return simplify_insert(instruction);
+    case spv::OpVectorShuffle:
+      return simplify_shuffle(instruction);
+    case spv::OpCompositeConstruct:
+      return simplify_construct(instruction);
+    case spv::OpVectorExtractDynamic:
+    case spv::OpVectorInsertDynamic:
+      return simplify_dynamic_index(instruction);
+    case spv::OpSelect:
+      return simplify_select(instruction);
+    case spv::OpBitcast:
+      return simplify_bitcast(instruction);
+    case spv::OpLogicalNot:
+    case spv::OpNot:
+    case spv::OpSNegate: {
+      const Value inner = instruction.operands[0];
+      return graph_[inner].op == instruction.op ? if_of_type(graph_.operand(inner, 0), instruction.type) : 0;
+    }
+    case spv::OpIAdd:
+    case spv::OpISub:
+    case spv::OpIMul:
+    case spv::OpUDiv:
+    case spv::OpSDiv:
+    case spv::OpUMod:
+    case spv::OpLogicalEqual:
+    case spv::OpLogicalNotEqual:
+    case spv::OpLogicalOr:
+    case spv::OpLogicalAnd:
+      return simplify_binary(instruction);
+    default:
+      return (instruction.op >= spv::OpIEqual && instruction.op <= spv::OpSLessThanEqual) ||
+                     (instruction.op >= spv::OpShiftRightLogical && instruction.op <= spv::OpBitwiseAnd)
+                 ? simplify_binary(instruction)
+                 : 0;
+  }
+}
+
+Value Builder::simplify_binary(const Instruction& instruction) {
+  const Value a = instruction.operands[0];
+  const Value b = instruction.operands[1];
+  const TypeInfo& type = graph_.info(instruction.type);
+  if (type.scalar_kind == TypeKind::kOther || type.storage_only) return 0;
+  if (a == b) return simplify_same_operands(instruction);
+  const bool a_is_constant = graph_[a].is(Node::kConstant);
+  const bool b_is_constant = graph_[b].is(Node::kConstant);
+  if (a_is_constant != b_is_constant) {
+    const Value simpler = a_is_constant ? simplify_with_constant(instruction, b, a, true)
+                                        : simplify_with_constant(instruction, a, b, false);
+    if (simpler != 0) return simpler;
+  }
+  // One order for both spellings, with a constant last.
+  if (is_commutative(instruction.op) && !b_is_constant && (a_is_constant || a > b)) {
+    const std::array swapped{b, a};
+    Instruction canonical = instruction;
+    canonical.operands = swapped;
+    return add(canonical);
+  }
+  return 0;
+}
+
+Value Builder::simplify_same_operands(const Instruction& instruction) {
+  switch (instruction.op) {
+    case spv::OpBitwiseAnd:
+    case spv::OpBitwiseOr:
+    case spv::OpLogicalAnd:
+    case spv::OpLogicalOr:
+      return if_of_type(instruction.operands[0], instruction.type);
+    case spv::OpISub:
+    case spv::OpBitwiseXor:
+    case spv::OpINotEqual:
+    case spv::OpLogicalNotEqual:
+    case spv::OpULessThan:
+    case spv::OpSLessThan:
+    case spv::OpUGreaterThan:
+    case spv::OpSGreaterThan:
+      return make_splat(graph_, instruction.type, 0);
+    case spv::OpIEqual:
+    case spv::OpLogicalEqual:
+    case spv::OpULessThanEqual:
+    case spv::OpSLessThanEqual:
+    case spv::OpUGreaterThanEqual:
+    case spv::OpSGreaterThanEqual:
+      return make_splat(graph_, instruction.type, 1);
+    default:
+      return 0;
+  }
+}
+
+Value Builder::simplify_with_constant(const Instruction& instruction, Value variable, Value constant,
+                                      bool constant_is_first) {
+  const std::optional<std::uint64_t> bits = splat_bits(graph_, constant);
+  if (!bits) return 0;
+  const bool is_zero = *bits == 0;
+  const bool is_one = *bits == 1;
+  const bool is_all_ones = *bits == low_bits(graph_.info_of(constant).bits);
+  const Value unchanged = if_of_type(variable, instruction.type);
+  const auto known = [&](std::uint64_t result) { return make_splat(graph_, instruction.type, result); };
+  switch (instruction.op) {
+    case spv::OpIAdd:
+    case spv::OpBitwiseXor:
+      return is_zero ? unchanged : combine_constants(instruction, variable, constant);
+    case spv::OpISub:
+      return is_zero && !constant_is_first ? unchanged : 0;
+    case spv::OpIMul:
+      return is_zero ? known(0) : is_one ? unchanged : combine_constants(instruction, variable, constant);
+    case spv::OpUDiv:
+    case spv::OpSDiv:
+      return is_one && !constant_is_first ? unchanged : 0;
+    case spv::OpUMod:
+      return is_one && !constant_is_first ? known(0) : 0;
+    case spv::OpBitwiseAnd:
+    case spv::OpLogicalAnd:
+      return is_zero ? known(0) : is_all_ones ? unchanged : combine_constants(instruction, variable, constant);
+    case spv::OpBitwiseOr:
+    case spv::OpLogicalOr:
+      return is_zero ? unchanged : is_all_ones ? known(*bits) : combine_constants(instruction, variable, constant);
+    case spv::OpShiftLeftLogical:
+    case spv::OpShiftRightLogical:
+    case spv::OpShiftRightArithmetic:
+      return !is_zero ? 0 : constant_is_first ? known(0) : unchanged;
+    case spv::OpLogicalEqual:
+    case spv::OpLogicalNotEqual:
+      return is_one == (instruction.op == spv::OpLogicalEqual) ? unchanged : logical_not(variable);
+    case spv::OpIEqual:
+    case spv::OpINotEqual:
+      return compare_choice(instruction, variable, constant);
+    case spv::OpULessThan:
+    case spv::OpUGreaterThanEqual:
+      return is_zero && !constant_is_first ? known(instruction.op == spv::OpUGreaterThanEqual ? 1 : 0) : 0;
+    case spv::OpUGreaterThan:
+    case spv::OpULessThanEqual:
+      return is_zero && constant_is_first ? known(instruction.op == spv::OpULessThanEqual ? 1 : 0) : 0;
+    default:
+      return 0;
+  }
+}
+
+// (x op c1) op c2 is x op (c1 op c2). The inner operand has been through this rule, so it does not recurse.
+Value Builder::combine_constants(const Instruction& instruction, Value variable, Value constant) {
+  const Node inner = graph_[variable];
+  if (inner.op != instruction.op || inner.type != instruction.type || (inner.traits | instruction.traits) != 0)
+    return 0;
+  const Value x = graph_.operand(variable, 0);
+  const Value inner_constant = graph_.operand(variable, 1);
+  if (!graph_[inner_constant].is(Node::kConstant) || graph_[x].op == instruction.op) return 0;
+  const Value both = evaluate(
+      graph_, {.op = instruction.op, .type = instruction.type, .operands = std::array{inner_constant, constant}});
+  if (both == 0) return 0;
+  return build(
+      {.op = instruction.op, .type = instruction.type, .operands = std::array{x, both}, .source = instruction.source});
+}
+
+// (c ? k1 : k2) == k, which is how front ends read back a boolean that they stored as a number.
+Value Builder::compare_choice(const Instruction& instruction, Value variable, Value constant) {
+  if (graph_[variable].op != spv::OpSelect || graph_[variable].traits != 0) return 0;
+  const Value condition = if_of_type(graph_.operand(variable, 0), instruction.type);
+  const std::optional<std::uint64_t> on_true = splat_bits(graph_, graph_.operand(variable, 1));
+  const std::optional<std::uint64_t> on_false = splat_bits(graph_, graph_.operand(variable, 2));
+  if (condition == 0 || !on_true || !on_false) return 0;
+  const bool wants_equal = instruction.op == spv::OpIEqual;
+  const bool holds_on_true = (on_true == splat_bits(graph_, constant)) == wants_equal;
+  const bool holds_on_false = (on_false == splat_bits(graph_, constant)) == wants_equal;
+  if (holds_on_true == holds_on_false) return make_splat(graph_, instruction.type, holds_on_true ? 1 : 0);
+  return holds_on_true ? condition : logical_not(condition);
+}
+
+Value Builder::simplify_select(const Instruction& instruction) {
+  const Value condition = instruction.operands[0];
+  const Value on_true = instruction.operands[1];
+  const Value on_false = instruction.operands[2];
+  if (const std::optional<std::uint64_t> known = splat_bits(graph_, condition)) return *known != 0 ? on_true : on_false;
+  if (on_true == on_false) return on_true;
+  if (graph_.type_of(condition) == instruction.type) {
+    const std::optional<std::uint64_t> true_bits = splat_bits(graph_, on_true);
+    const std::optional<std::uint64_t> false_bits = splat_bits(graph_, on_false);
+    if (true_bits == 1U && false_bits == 0U) return condition;
+    if (true_bits == 0U && false_bits == 1U) return logical_not(condition);
+  }
+  if (graph_[condition].op != spv::OpLogicalNot) return 0;
+  return rebuild(instruction, spv::OpSelect, std::array{graph_.operand(condition, 0), on_false, on_true});
+}
+
+Value Builder::simplify_bitcast(const Instruction& instruction) {
+  const Value operand = instruction.operands[0];
+  if (graph_.type_of(operand) == instruction.type) return operand;
+  // Only through integers: a float in between may lose a denormal or a NaN's payload.
+  if (graph_[operand].op != spv::OpBitcast || graph_.info_of(operand).scalar_kind != TypeKind::kInt) return 0;
+  return if_of_type(graph_.operand(operand, 0), instruction.type);
+}
+
+Value Builder::simplify_dynamic_index(const Instruction& instruction) {
+  const Value vector = instruction.operands[0];
+  const Value index = instruction.operands.back();
+  if (graph_[index].op != spv::OpConstant || bits_of(graph_, index) >= graph_.info_of(vector).length) return 0;
+  const auto position = static_cast<Word>(bits_of(graph_, index));
+  const auto traits = static_cast<Traits>(instruction.traits & kRelaxed);
+  return instruction.op == spv::OpVectorExtractDynamic ? extract(vector, position, traits)
+                                                       : insert(instruction.operands[1], vector, position, traits);
+}
+
+}  // namespace whittle

@@ -1,0 +1,74 @@
+// Appends pure instructions, folding them as they come. Every rule gives the same bits as the instruction that it
+// replaces, and does a bounded amount of work.
+#pragma once
+
+#include "specialize/context.h"
+
+namespace whittle {
+
+class Builder {
+ public:
+  explicit Builder(Context& context)
+      : graph_(context.graph),
+        folds_(context.plan.allows(Transformation::kFold)),
+        shares_(context.plan.allows(Transformation::kShare)) {}
+
+  // An OpExtInst must be of GLSL.std.450.
+  Value build(const Instruction& instruction);
+  // Shares without folding.
+  Value add(const Instruction& instruction) {
+    return shares_ && (instruction.traits & kAnnotated) == 0 ? graph_.share(instruction) : graph_.append(instruction);
+  }
+
+  Value extract(Value composite, Word index, Traits traits = 0);
+  Value insert(Value object, Value composite, Word index, Traits traits);
+  Value logical_not(Value condition);
+  // `value`, or a copy of it that has the NonUniform decoration.
+  Value non_uniform(Value value);
+
+ private:
+  // One component of a vector: either a scalar, or a component of another vector.
+  struct Lane {
+    static constexpr Word kScalar = ~Word{0};
+
+    Value value = 0;  // 0 if undefined
+    Word index = kScalar;
+
+    bool operator==(const Lane&) const = default;
+  };
+  using Lanes = std::array<Lane, 4>;
+
+  // Each rule gives 0 where it does not apply.
+
+  // algebra.cpp
+  Value simplify(const Instruction& instruction);
+  Value simplify_binary(const Instruction& instruction);
+  Value simplify_same_operands(const Instruction& instruction);
+  Value simplify_with_constant(const Instruction& instruction, Value variable, Value constant, bool constant_is_first);
+  Value combine_constants(const Instruction& instruction, Value variable, Value constant);
+  Value compare_choice(const Instruction& instruction, Value variable, Value constant);
+  Value simplify_select(const Instruction& instruction);
+  Value simplify_bitcast(const Instruction& instruction);
+  Value simplify_dynamic_index(const Instruction& instruction);
+  // Builds `op` in place of `original`.
+  Value rebuild(const Instruction& original, Word op, Words operands, IdMask mask = kAllIds);
+  [[nodiscard]] Value if_of_type(Value value, Value type) const { return graph_.type_of(value) == type ? value : 0; }
+
+  // composites.cpp
+  Lane trace(Value vector, Word index);
+  [[nodiscard]] Lane lane_of_scalar(Value scalar) const;
+  Value assemble(const Instruction& original, const Lanes& lanes);
+  Value simplify_extract(const Instruction& instruction);
+  Value simplify_insert(const Instruction& instruction);
+  Value simplify_shuffle(const Instruction& instruction);
+  Value simplify_construct(const Instruction& instruction);
+  Value simplify_vector_construct(const Instruction& instruction);
+  // The first operand, if the operands are the members of one composite, in order.
+  [[nodiscard]] Value composite_taken_apart(const Instruction& instruction) const;
+
+  Graph& graph_;
+  bool folds_;
+  bool shares_;
+};
+
+}  // namespace whittle

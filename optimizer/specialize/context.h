@@ -1,0 +1,52 @@
+// The state that the parts of one walk share.
+#pragma once
+
+#include <unordered_set>
+
+#include "ir/constants.h"
+
+namespace whittle {
+
+// What earlier walks of the same specialization have taught. A walk that adds to it is thrown away.
+struct Plan {
+  std::uint32_t disabled = 0;  // as in Options
+  std::unordered_set<Id> variables_in_memory;
+  std::unordered_set<FunctionIndex> shared_functions;  // called rather than inlined, where no argument is known
+  bool changed = false;
+
+  [[nodiscard]] bool allows(Transformation transformation) const { return (disabled & bit(transformation)) == 0; }
+  void keep_in_memory(Id variable) { changed |= variables_in_memory.insert(variable).second; }
+};
+
+// Thrown where a plan with fewer transformations may still succeed.
+struct Overreach {
+  const char* reason;
+};
+
+struct Context {
+  Context(const Program& analysed, const Options& given, Plan& current)
+      : program(analysed),
+        options(given),
+        plan(current),
+        bindings(analysed.definitions.size()),
+        soft_budget(8 * analysed.steps.size() + 200'000),
+        hard_budget(32 * analysed.steps.size() + 4'000'000) {}
+
+  void spend(std::size_t amount) {
+    work += amount;
+    if (work > hard_budget) throw Overreach{"it takes too much work"};
+  }
+
+  const Program& program;
+  const Options& options;
+  Plan& plan;
+  Graph graph;
+  SparseTable bindings;  // each id's value. Without recursion, no id is needed in two calls at once.
+
+  // Work is counted in steps, never in time, so that the output is the same on every run.
+  std::size_t work = 0;
+  std::size_t soft_budget;  // beyond it nothing more is unrolled or inlined twice
+  std::size_t hard_budget;
+};
+
+}  // namespace whittle

@@ -1,0 +1,154 @@
+// The two debug sets number the instructions that they share alike, and differ in whether numbers are ids.
+#include "specialize/debug_info.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include <utility>
+
+namespace whittle {
+
+DebugInfo::DebugInfo(Context& context, Globals& globals)
+    : context_(context),
+      graph_(context.graph),
+      program_(context.program),
+      globals_(globals),
+      declarations_(program_.definitions.size()) {}
+
+// The instruction at `offset`, whose operands are all global.
+Value DebugInfo::copy(Offset offset) {
+  const InstructionView source = program_.at(offset);
+  const IdMask mask = program_.id_mask(source);
+  const std::vector<Word> operands = globals_.resolve_all(source.operands(), mask);
+  const Value type = source.type() != 0 ? globals_.resolve(source.type()) : 0;
+  return graph_.make_global({.op = source.opcode(), .type = type, .operands = operands, .mask = mask},
+                            type != 0 ? Node::kHasResult : 0);
+}
+
+Value DebugInfo::line_node(Offset offset) {
+  if (offset == 0) return 0;
+  Value& line = lines_[offset];
+  if (line == 0) line = copy(offset);
+  return line;
+}
+
+Value DebugInfo::make_inlined_at(Value like, Word line, Value scope, Value outer) {
+  const std::array<Word, 5> operands{graph_.operand(like, 0), NonSemanticShaderDebugInfo100DebugInlinedAt, line, scope,
+                                     outer};
+  const bool line_is_id = program_.set(graph_[operands[0]].source) == InstructionSet::kShaderDebug;
+  graph_.metadata.push_back(graph_.make_global({.op = spv::OpExtInst,
+                                                .type = graph_.type_of(like),
+                                                .operands = Words(operands).first(outer != 0 ? 5 : 4),
+                                                .mask = line_is_id ? 0b11101U : 0b11001U},
+                                               Node::kHasResult | Node::kMetadata));
+  return graph_.metadata.back();
+}
+
+// A copy of a chain of DebugInlinedAt from the input, which goes on to the call that is being inlined.
+Value DebugInfo::extend_inlined_at(Value like, Id chain) {
+  std::vector<Words> links;
+  for (; chain != 0; chain = links.back().size() > 4 ? links.back()[4] : 0) {
+    context_.spend(16);
+    links.push_back(program_.defining(chain).operands());
+    if (program_.defining(chain).opcode() != spv::OpExtInst || links.back().size() < 4)
+      refuse("a DebugInlinedAt is malformed");
+  }
+  Value outer = inlined_at_;
+  for (; !links.empty(); links.pop_back()) {
+    const Words link = links.back();
+    const bool line_is_id = program_.set(graph_[graph_.operand(like, 0)].source) == InstructionSet::kShaderDebug;
+    outer = make_inlined_at(like, line_is_id ? globals_.resolve(link[2]) : link[2], globals_.resolve(link[3]), outer);
+  }
+  return outer;
+}
+
+Value DebugInfo::scope_node(Offset offset) {
+  if (offset == 0) return 0;
+  Value& scope = scopes_[std::uint64_t{offset} << 32U | inlined_at_];
+  if (scope != 0) return scope;
+  const Words source = program_.at(offset).operands();
+  if (source.size() < 3) refuse("a DebugScope names no scope");
+  scope = copy(offset);
+  if (inlined_at_ != 0) {
+    const Value inlined_at = extend_inlined_at(scope, source.size() > 3 ? source[3] : 0);
+    const std::array operands{graph_.operand(scope, 0), source[1], graph_.operand(scope, 2), inlined_at};
+    scope =
+        graph_.make_global({.op = spv::OpExtInst, .type = graph_.type_of(scope), .operands = operands, .mask = 0b1101});
+  }
+  return scope;
+}
+
+void DebugInfo::locate(StepIndex step) {
+  const Location location = program_.locations[step];
+  if (location == current_ && graph_.location != 0) return;
+  current_ = location;
+  graph_.location = graph_.make_global(
+      {.op = kOpLocation, .operands = std::array{line_node(location.line), scope_node(location.scope)}}, 0);
+}
+
+Value DebugInfo::location_of_global(Id id) {
+  const auto found = std::ranges::lower_bound(program_.global_lines, id, {}, &std::pair<Id, Offset>::first);
+  if (found == program_.global_lines.end() || found->first != id) return 0;
+  return graph_.make_global({.op = kOpLocation, .operands = std::array<Value, 2>{line_node(found->second), 0}}, 0);
+}
+
+void DebugInfo::start_function() {
+  for (const auto& [variable, declaration] : hidden_) declarations_.at(variable) = 0;
+  hidden_.clear();
+}
+
+void DebugInfo::enter_call() {
+  calls_.push_back({.outer_inlined_at = inlined_at_, .first_hidden = hidden_.size()});
+  graph_.location = 0;
+  if (current_.scope == 0) return;
+  const Value scope = scope_node(current_.scope);
+  // The line is the second operand of OpLine, and the second of DebugLine after the set and the instruction.
+  std::uint64_t number = 0;
+  if (const Value line = line_node(current_.line); graph_[line].op == spv::OpLine) {
+    number = graph_.operand(line, 1);
+  } else if (graph_[line].count > 3) {
+    number = bits_of(graph_, graph_.operand(line, 3));
+  }
+  const bool line_is_id = program_.set(graph_[graph_.operand(scope, 0)].source) == InstructionSet::kShaderDebug;
+  const Word line = line_is_id ? make_scalar(graph_, uint_type(graph_, program_), number) : static_cast<Word>(number);
+  inlined_at_ =
+      make_inlined_at(scope, line, graph_.operand(scope, 2), graph_[scope].count > 3 ? graph_.operand(scope, 3) : 0);
+}
+
+void DebugInfo::leave_call() {
+  for (; hidden_.size() > calls_.back().first_hidden; hidden_.pop_back())
+    declarations_.at(hidden_.back().first) = hidden_.back().second;
+  inlined_at_ = calls_.back().outer_inlined_at;
+  calls_.pop_back();
+  graph_.location = 0;
+}
+
+void DebugInfo::describe(const Instruction& instruction) {
+  const Words operands = instruction.operands;
+  if (operands[1] == NonSemanticShaderDebugInfo100DebugFunctionDefinition && !calls_.empty()) return;
+  if (operands[1] == NonSemanticShaderDebugInfo100DebugDeclare && operands.size() >= 5) {
+    const Value pointer = operands[3];
+    if (graph_[pointer].op == kOpSlotPointer) {
+      if (!graph_[pointer].is(Node::kGlobal)) return;
+      const Value declaration = graph_.make_global(instruction);
+      const Id variable = graph_[pointer].source;
+      hidden_.emplace_back(variable, std::exchange(declarations_.at(variable), declaration));
+      return;
+    }
+    // An inlined parameter may stand for a pointer of a kind that cannot be declared.
+    if (graph_[pointer].op != spv::OpVariable && graph_[pointer].op != spv::OpFunctionParameter) return;
+  }
+  graph_.roots.push({graph_.append_unrooted(instruction), Root::kIfPossible});
+}
+
+void DebugInfo::assign(Id variable, Words path, Value value) {
+  const Value declaration = declarations_[variable];
+  std::vector<Word> operands(graph_.operands(declaration).begin(), graph_.operands(declaration).end());
+  operands[1] = NonSemanticShaderDebugInfo100DebugValue;
+  operands[3] = value;
+  for (const Word index : path) operands.push_back(make_scalar(graph_, uint_type(graph_, program_), index));
+  const Value node = graph_.append_unrooted(
+      {.op = spv::OpExtInst, .type = graph_.type_of(declaration), .operands = operands, .mask = ~IdMask{0b10}});
+  graph_.roots.push({node, Root::kIfPossible});
+}
+
+}  // namespace whittle

@@ -1,0 +1,40 @@
+// Brings types, constants and global variables into the graph on first use, with specialization constants frozen.
+#pragma once
+
+#include "specialize/context.h"
+
+namespace whittle {
+
+class Globals {
+ public:
+  explicit Globals(Context& context);
+
+  // Binds `id` and all that it needs, without recursion. Refuses an id that is defined inside a function.
+  Value resolve(Id id);
+  // A copy of `operands` with the ids among them resolved.
+  std::vector<Word> resolve_all(Words operands, IdMask mask);
+  // A variable in memory, for any storage class.
+  Value make_variable(Id id, const Instruction& instruction);
+
+ private:
+  bool push_missing(Id user, Id id);
+  bool push_needs(Id id, InstructionView source, IdMask mask);
+  [[nodiscard]] bool waits_for_pointers() const;
+  Value open_pointer(Id id, InstructionView source);
+  void complete_pointer(Id id);
+  Value make(Id id, InstructionView source, IdMask mask);
+  Value make_spec_scalar(Id id, Instruction instruction);
+  Value make_composite(Instruction instruction);
+  Value make_operation(const Instruction& instruction);
+  [[nodiscard]] bool is_read_only(Id id, Value type, Word storage_class) const;
+
+  Context& context_;
+  Graph& graph_;
+  const Program& program_;
+  std::vector<SpecValue> values_;  // sorted by id
+  std::vector<Id> stack_;
+  std::vector<Id> open_pointers_;  // forward-declared, and still without their pointee
+  std::vector<Word> operands_;
+};
+
+}  // namespace whittle

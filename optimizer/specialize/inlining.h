@@ -1,0 +1,41 @@
+// Decides which calls are expanded.
+//
+// Drivers inline everything themselves, so a copy of a function is only worth its validation if something folds in it.
+// The first walk expands what it can afford. If that leaves several large copies of a function that were given nothing
+// constant, the plan notes it, and the next walk calls one shared copy instead.
+#pragma once
+
+#include "specialize/context.h"
+
+namespace whittle {
+
+class Inlining {
+ public:
+  explicit Inlining(Context& context) : context_(context), spent_(context.program.functions.size()) {}
+
+  [[nodiscard]] bool expands(FunctionIndex callee, bool has_known_argument, std::size_t nesting) const;
+
+  // Returns a ticket for finish().
+  std::size_t start(FunctionIndex callee, bool has_known_argument);
+  void finish(std::size_t ticket);
+  [[nodiscard]] std::size_t count() const { return copies_.size(); }
+  void forget_from(std::size_t ticket) { copies_.resize(ticket); }
+
+  // After liveness is known.
+  void choose_shared_functions();
+
+ private:
+  struct Copy {
+    FunctionIndex function = 0;
+    bool has_known_argument = false;
+    Value begin = 0;
+    Value end = 0;
+    std::size_t work_before = 0;
+  };
+
+  Context& context_;
+  SparseTable spent_;  // on each function's copies so far
+  std::vector<Copy> copies_;
+};
+
+}  // namespace whittle

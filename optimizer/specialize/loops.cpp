@@ -1,0 +1,142 @@
+// The part of Walker that follows loops.
+//
+// A loop is first walked as a block, with the values that it is entered with. If the back edge is not reached, the
+// loop is gone. If it is, and the loop's test was known, the body is walked again: that is unrolling. Otherwise, or
+// when the budget runs out, all is taken back and the loop stays, with a phi for each slot that was seen to change.
+// Slots that do not change keep their constants, so the walk is repeated until no further slot turns out to.
+#include <utility>
+
+#include "specialize/walker.h"
+
+namespace whittle {
+namespace {
+
+struct UnrollBudget {
+  std::uint32_t iterations;
+  std::uint32_t nodes;  // that the iterations after the first may leave
+  std::size_t work;
+};
+
+constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 512, .work = 16'000};
+constexpr UnrollBudget kRequestedBudget{.iterations = 1024, .nodes = 8192, .work = 100'000};
+
+// A chain of assignments can show one more changing slot in each walk; after this many, all are carried.
+constexpr std::uint32_t kMaxOptimisticWalks = 8;
+
+}  // namespace
+
+void Walker::walk_loop(StepIndex step) {
+  const RegionIndex index = program_.steps[step].a;
+  loops_.push_back({.step = step,
+                    .facts = &loop_facts_[mix(calls_.back().path, index)],
+                    .first_reached = reached_.size(),
+                    .first_copy = inlining_.count(),
+                    .unknown_depth = unknown_depth_});
+  frames_.push_back({.kind = Frame::kLoop, .region = index});
+  start_walk();
+}
+
+void Walker::start_walk() {
+  Loop& loop = loops_.back();
+  const RegionIndex index = frames_.back().region;
+  ++loop.walks;
+  loop.iterations = 0;
+  if (debug_) debug_->locate(loop.step);
+  scopes_.at(index) =
+      loop.facts->stays ? flow_.open_loop(region(index).merge, loop.facts->carried) : flow_.open_block();
+  start_iteration();
+}
+
+void Walker::start_iteration() {
+  Loop& loop = loops_.back();
+  const RegionIndex body = region(frames_.back().region).wrapper;
+  context_.spend(1);
+  loop.test_was_known = false;
+  scopes_.at(body) = flow_.open_block(kNoOwner, loop.facts->stays && !loop.facts->has_irregular_continuation);
+  frames_.push_back({.kind = Frame::kLoopBody, .region = body});
+  next_ = loop.step + 1;
+}
+
+void Walker::restart_loop() {
+  flow_.abandon();
+  reached_.resize(loops_.back().first_reached);
+  inlining_.forget_from(loops_.back().first_copy);
+  start_walk();
+}
+
+void Walker::finish_loop() {
+  next_ = region(frames_.back().region).end;
+  frames_.pop_back();
+  loops_.pop_back();
+}
+
+bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
+  const Word control = program_.at(region(frames_.back().region).merge)[3];
+  if (!loop.test_was_known || (control & spv::LoopControlDontUnrollMask) != 0 ||
+      !context_.plan.allows(Transformation::kUnroll) || context_.work > context_.soft_budget) {
+    return false;
+  }
+  // A known test that sees the same constants again will never end the loop.
+  std::uint64_t constants = 0;
+  context_.spend(slots_.mark() - trail);
+  slots_.for_each_written(trail, [&](SlotIndex index, const Slot& slot, Value) {
+    if (graph_[slot.value].is(Node::kConstant)) constants += mix(mix(1, index), slot.value);
+  });
+  if (constants == std::exchange(loop.constants, constants) && loop.iterations > 0) return false;
+  if (loop.iterations++ == 0) {
+    loop.size_after_first = graph_.appended;
+    loop.work_after_first = context_.work;
+  }
+  const UnrollBudget& budget = (control & spv::LoopControlUnrollMask) != 0 ? kRequestedBudget : kUsualBudget;
+  return loop.iterations <= budget.iterations && graph_.appended - loop.size_after_first <= budget.nodes &&
+         context_.work - loop.work_after_first <= budget.work;
+}
+
+// At the back edge: adds the slots that have changed to those that the loop carries, and says whether there were any.
+bool Walker::find_carried(Loop& loop, TrailMark trail) {
+  std::vector<SlotIndex>& carried = loop.facts->carried;
+  const std::size_t known = carried.size();
+  const auto add = [&](SlotIndex index) {
+    Slot& slot = slots_[index];
+    if (slot.role != Slot::kPassing && std::exchange(slot.column, 1) == 0) carried.push_back(index);
+  };
+  context_.spend(known + slots_.mark() - trail);
+  for (const SlotIndex index : carried) slots_[index].column = 1;
+  slots_.for_each_written(trail, [&](SlotIndex index, const Slot& slot, Value old) {
+    if (slot.value != old && slot.value != 0) add(index);
+  });
+  if (carried.size() != known && loop.walks > kMaxOptimisticWalks) {
+    context_.spend(slots_.size());
+    for (SlotIndex index = 1; index < slots_.size(); ++index) {
+      if (slots_[index].value != 0) add(index);
+    }
+  }
+  for (const SlotIndex index : carried) slots_[index].column = 0;
+  return carried.size() != known;
+}
+
+void Walker::finish_iteration() {
+  Loop& loop = loops_.back();
+  LoopFacts& facts = *loop.facts;
+  const TrailMark trail = flow_.trail_at(flow_.innermost());
+  if (!flow_.reachable()) {
+    if (!facts.stays) {
+      flow_.close_block();
+      return finish_loop();
+    }
+    // It stayed when it was last met, with other values.
+    if (std::exchange(loop.has_lost_back_edge, true)) throw Overreach{"a loop's back edge comes and goes"};
+    facts.stays = false;
+    return restart_loop();
+  }
+  if (!facts.stays && unrolls_further(loop, trail)) return start_iteration();
+  const bool carries_more = find_carried(loop, trail);
+  // SPIR-V wants every path from a continue target to reach the back edge, which an inlined call may break.
+  const bool is_irregular = facts.stays && loop.has_body && flow_.dead_ends() != loop.dead_ends_after_body;
+  facts.has_irregular_continuation |= is_irregular;
+  if (!std::exchange(facts.stays, true) || carries_more || is_irregular) return restart_loop();
+  flow_.close_loop(facts.carried);
+  finish_loop();
+}
+
+}  // namespace whittle

@@ -1,0 +1,293 @@
+#include "specialize/memory.h"
+
+namespace whittle {
+namespace {
+
+constexpr Word kOrderedAccess = Word{spv::MemoryAccessVolatileMask} | spv::MemoryAccessMakePointerAvailableMask |
+                                spv::MemoryAccessMakePointerVisibleMask | spv::MemoryAccessNonPrivatePointerMask;
+
+bool is_ordered(Words memory_operands) {
+  return !memory_operands.empty() && (memory_operands[0] & kOrderedAccess) != 0;
+}
+
+}  // namespace
+
+Memory::Memory(Context& context, Globals& globals, Builder& builder, Slots& slots, DebugInfo* debug)
+    : context_(context), graph_(context.graph), globals_(globals), builder_(builder), slots_(slots), debug_(debug) {}
+
+void Memory::add_slots(Value type, Value initial, const Slot& pattern) {
+  const TypeInfo info = graph_.info(type);
+  if (!info.is_aggregate()) {
+    Slot& slot = slots_[slots_.add(pattern)];
+    slot.type = type;
+    slot.value = graph_[initial].op == spv::OpUndef ? 0 : initial;
+    return;
+  }
+  for (std::uint32_t i = 0; i < info.length; ++i) {
+    const Value member = initial != 0 ? member_of_constant(graph_, initial, i) : 0;
+    if (initial != 0 && member == 0) context_.plan.keep_in_memory(pattern.source);
+    add_slots(graph_.member_type(type, i), member, pattern);
+  }
+}
+
+Value Memory::declare(Id id, Owner owner, std::uint32_t body) {
+  const Program& program = context_.program;
+  const Definition& definition = program.definitions[id];
+  const InstructionView source = program.at(definition.offset);
+  const bool is_local = (definition.flags & Definition::kInFunction) != 0;
+  const Value type = globals_.resolve(source.type());
+  const Value pointee = graph_.info(type).element;
+  if (source.opcode() == spv::OpVariable && (is_local || source[3] == spv::StorageClassPrivate) &&
+      graph_.info(pointee).slots != 0 && (definition.flags & (Definition::kVolatile | Definition::kLinked)) == 0 &&
+      context_.plan.allows(Transformation::kVariables) && !context_.plan.variables_in_memory.contains(id)) {
+    const SlotIndex first = slots_.size();
+    const Value initial = !is_local && initializer_of(source) != 0 ? globals_.resolve(initializer_of(source)) : 0;
+    add_slots(pointee, initial,
+              {.owner = is_local ? owner : kOwnedByInvocation,
+               .source = id,
+               .traits = static_cast<Traits>(definition.traits & kRelaxed)});
+    context_.spend(slots_.size() - first);
+    const Value pointer = graph_.make_global({.op = kOpSlotPointer, .type = pointee, .source = id}, 0);
+    graph_[pointer].link = first;
+    return context_.bindings.at(id) = pointer;
+  }
+  if (!is_local) {
+    const Value variable = globals_.resolve(id);
+    if (debug_ != nullptr) {
+      const Value location = debug_->location_of_global(id);
+      graph_[variable].location = location;
+    }
+    return variable;
+  }
+  // The initializer is a step of its own.
+  const IdMask mask = program.id_mask(source);
+  const std::vector<Word> operands = globals_.resolve_all(
+      source.operands().first(source.operands().size() - (initializer_of(source) != 0 ? 1 : 0)), mask);
+  const Value variable = globals_.make_variable(id, {.op = source.opcode(),
+                                                     .type = type,
+                                                     .operands = operands,
+                                                     .mask = mask,
+                                                     .traits = definition.traits,
+                                                     .source = id});
+  graph_.bodies[body].variables.push_back(variable);
+  in_memory_.emplace_back(owner, id);
+  return context_.bindings.at(id) = variable;
+}
+
+void Memory::end_call(Owner owner) {
+  for (; !in_memory_.empty() && in_memory_.back().first == owner; in_memory_.pop_back())
+    context_.bindings.at(in_memory_.back().second) = 0;
+}
+
+void Memory::initialize(Value variable, Value initializer, bool runs_once) {
+  if (!runs_once || graph_[variable].op == kOpSlotPointer) {
+    store({.op = spv::OpStore, .operands = std::array{variable, initializer}});
+    return;
+  }
+  std::vector<Word> operands(graph_.operands(variable).begin(), graph_.operands(variable).end());
+  operands.push_back(initializer);
+  graph_.set_operands(variable, operands, kAllIds << 1U);
+}
+
+Value Memory::access_chain(const Instruction& instruction) {
+  const Value base = instruction.operands[0];
+  if (graph_[base].op == kOpSlotPointer) {
+    if (const Value pointer = chain_in_slots(instruction)) return pointer;
+    context_.plan.keep_in_memory(graph_[base].source);
+  }
+  if (instruction.operands.size() == 1 && graph_.type_of(base) == instruction.type) return base;
+  return chain_in_memory(instruction);
+}
+
+Value Memory::chain_in_memory(const Instruction& instruction) {
+  // Validators reject a negative constant index, though the code that folding gave one to may never run.
+  members_.truncate(0);
+  for (const Value operand : instruction.operands) {
+    const TypeInfo& type = graph_.info_of(operand);
+    const bool is_negative =
+        graph_[operand].op == spv::OpConstant && type.is_signed && sign_extend(bits_of(graph_, operand), type.bits) < 0;
+    members_.push(
+        is_negative
+            ? builder_.add({.op = spv::OpCopyObject, .type = graph_.type_of(operand), .operands = std::array{operand}})
+            : operand);
+  }
+  Instruction chain = instruction;
+  chain.operands = members_.from(0);
+  const Value pointer = builder_.add(chain);
+  const Node& base = graph_[instruction.operands[0]];
+  graph_[pointer].flags |= base.flags & (Node::kReadOnly | Node::kVolatile);
+  graph_[pointer].link = base.op != kOpSlotPointer ? base.link : 0;
+  return pointer;
+}
+
+// 0 unless the indices choose one slot.
+Value Memory::chain_in_slots(const Instruction& instruction) {
+  const Node base = graph_[instruction.operands[0]];
+  Value type = base.type;
+  SlotIndex slot = base.link;
+  std::array<Value, 2> path{};
+  std::size_t depth = base.count;
+  std::ranges::copy(graph_.operands(instruction.operands[0]), path.begin());
+  for (const Value index : instruction.operands.subspan(1)) {
+    const TypeInfo& info = graph_.info(type);
+    const bool is_known = graph_[index].op == spv::OpConstant;
+    const std::uint64_t position = is_known ? bits_of(graph_, index) : 0;
+    const Value member = graph_.member_type(type, position);
+    if (member == 0 || (!is_known && info.kind != TypeKind::kVector)) return 0;
+    if (info.kind == TypeKind::kStruct) {
+      for (const Value earlier : graph_.operands(type).first(position)) slot += graph_.info(earlier).slots;
+    } else if (info.kind == TypeKind::kArray) {
+      slot += static_cast<SlotIndex>(position) * graph_.info(member).slots;
+    } else {
+      path.at(depth++) = index;
+    }
+    type = member;
+  }
+  const Value pointer = graph_.make(
+      {.op = kOpSlotPointer, .type = type, .operands = Values(path).first(depth), .source = base.source}, 0);
+  graph_[pointer].link = slot;
+  return pointer;
+}
+
+inline bool Memory::is_in_slots(Value pointer, Words memory_operands) {
+  const Node& node = graph_[pointer];
+  if (node.op != kOpSlotPointer) return false;
+  if (!is_ordered(memory_operands) && (is_whole_invocation_ || slots_[node.link].owner != kOwnedByInvocation))
+    return true;
+  context_.plan.keep_in_memory(node.source);
+  return false;
+}
+
+Value Memory::read(Value type, SlotIndex& slot) {
+  if (!graph_.info(type).is_aggregate()) {
+    const Value value = slots_[slot++].value;
+    return value != 0 ? value : make_undef(graph_, type);
+  }
+  const std::uint32_t first = members_.size();
+  const std::uint32_t length = graph_.info(type).length;
+  context_.spend(length);
+  for (std::uint32_t i = 0; i < length; ++i) members_.push(read(graph_.member_type(type, i), slot));
+  const Value whole = builder_.build({.op = spv::OpCompositeConstruct, .type = type, .operands = members_.from(first)});
+  members_.truncate(first);
+  return whole;
+}
+
+Value Memory::read_part(Value whole, Value index, Traits traits) {
+  if (graph_[index].op == spv::OpConstant)
+    return builder_.extract(whole, static_cast<Word>(bits_of(graph_, index)), traits);
+  return builder_.build({.op = spv::OpVectorExtractDynamic,
+                         .type = graph_.info_of(whole).element,
+                         .operands = std::array{whole, index},
+                         .traits = traits});
+}
+
+Value Memory::load(const Instruction& instruction) {
+  const Value pointer = instruction.operands[0];
+  const Words memory_operands = instruction.operands.subspan(1);
+  if (is_in_slots(pointer, memory_operands)) {
+    SlotIndex slot = graph_[pointer].link;
+    const std::size_t depth = graph_[pointer].count;
+    Value value = read(depth == 0 ? graph_.type_of(pointer) : slots_[slot].type, slot);
+    for (std::size_t i = 0; i < depth; ++i)
+      value = read_part(value, graph_.operand(pointer, i), instruction.traits & kRelaxed);
+    return value;
+  }
+  const Node& node = graph_[pointer];
+  const bool may_be_volatile = node.is(Node::kVolatile) || (node.link == 0 && context_.program.has_volatile);
+  if (may_be_volatile || is_ordered(memory_operands)) return graph_.append_effect(instruction, Node::kHasResult);
+  return node.is(Node::kReadOnly) ? builder_.add(instruction) : graph_.append(instruction);
+}
+
+inline void Memory::set(SlotIndex slot, Value value) {
+  slots_.set(slot, graph_[value].op == spv::OpUndef ? 0 : value);
+  if (debug_ != nullptr) describe_slot(slot);
+}
+
+void Memory::write(Value type, Value value, SlotIndex& slot) {
+  if (!graph_.info(type).is_aggregate()) {
+    set(slot++, value);
+    return;
+  }
+  const std::uint32_t length = graph_.info(type).length;
+  context_.spend(length);
+  for (std::uint32_t i = 0; i < length; ++i) write(graph_.member_type(type, i), builder_.extract(value, i), slot);
+}
+
+Value Memory::write_part(Value whole, Values path, Value part, Traits traits) {
+  if (path.size() > 1) part = write_part(read_part(whole, path[0], traits), path.subspan(1), part, traits);
+  if (graph_[path[0]].op == spv::OpConstant)
+    return builder_.insert(part, whole, static_cast<Word>(bits_of(graph_, path[0])), traits);
+  return builder_.build({.op = spv::OpVectorInsertDynamic,
+                         .type = graph_.type_of(whole),
+                         .operands = std::array{whole, part, path[0]},
+                         .traits = traits});
+}
+
+void Memory::store(const Instruction& instruction) {
+  const Value pointer = instruction.operands[0];
+  const Value value = instruction.operands[1];
+  const Words memory_operands = instruction.operands.subspan(2);
+  if (!is_in_slots(pointer, memory_operands)) {
+    const Node& node = graph_[pointer];
+    const bool is_unshareable =
+        node.op != kOpSlotPointer && graph_[node.link].is(Node::kUnshareable) && !is_ordered(memory_operands);
+    graph_.roots.push({graph_.append_unrooted(instruction, 0),
+                       is_unshareable && !graph_.everything_is_a_root ? Root::kIfRead : Root::kAlways});
+    return;
+  }
+  SlotIndex slot = graph_[pointer].link;
+  const std::size_t depth = graph_[pointer].count;
+  if (depth == 0) {
+    write(graph_.type_of(pointer), value, slot);
+    return;
+  }
+  std::array<Value, 2> path{};
+  std::ranges::copy(graph_.operands(pointer), path.begin());
+  SlotIndex cursor = slot;
+  set(slot, write_part(read(slots_[slot].type, cursor), Values(path).first(depth), value, slots_[slot].traits));
+}
+
+void Memory::copy(const Instruction& instruction) {
+  const Value target = instruction.operands[0];
+  const Value source = instruction.operands[1];
+  const Value in_slots = graph_[source].op == kOpSlotPointer ? source : target;
+  if (graph_[in_slots].op != kOpSlotPointer || instruction.operands.size() > 2) {
+    graph_.append_effect(instruction, 0);
+    return;
+  }
+  const Value value = load({.op = spv::OpLoad, .type = graph_.type_of(in_slots), .operands = std::array{source}});
+  store({.op = spv::OpStore, .operands = std::array{target, value}});
+}
+
+bool Memory::holds_constant(Value argument) {
+  const Node& node = graph_[argument];
+  if (node.op != kOpSlotPointer) return node.is(Node::kConstant);
+  const SlotIndex end = node.link + graph_.info(node.type).slots;
+  for (SlotIndex slot = node.link; slot < end; ++slot) {
+    if (graph_[slots_[slot].value].is(Node::kConstant)) return true;
+  }
+  return false;
+}
+
+void Memory::describe_slot(SlotIndex slot) {
+  const Id variable = slots_[slot].source;
+  if (!debug_->is_declared(variable) || slots_[slot].value == 0) return;
+  const Node& pointer = graph_[context_.bindings[variable]];
+  std::vector<Word> path;
+  SlotIndex rest = slot - pointer.link;
+  for (Value type = pointer.type; graph_.info(type).is_aggregate(); type = graph_.member_type(type, path.back())) {
+    Word member = 0;
+    for (; rest >= graph_.info(graph_.member_type(type, member)).slots; ++member)
+      rest -= graph_.info(graph_.member_type(type, member)).slots;
+    path.push_back(member);
+  }
+  debug_->assign(variable, path, slots_[slot].value);
+}
+
+void Memory::describe_contents(Value pointer) {
+  const Node node = graph_[pointer];
+  if (node.op != kOpSlotPointer || !node.is(Node::kGlobal)) return;
+  for (SlotIndex i = 0; i < graph_.info(node.type).slots; ++i) describe_slot(node.link + i);
+}
+
+}  // namespace whittle

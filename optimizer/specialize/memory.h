@@ -1,0 +1,61 @@
+// Variables, pointers, loads and stores.
+//
+// A Function or Private variable lives in slots, one for each scalar, vector or matrix in it. A pointer into it is a
+// kOpSlotPointer node: `link` is its first slot, `type` what it points to, and the operands index into that slot.
+// Where such a variable turns out to be indexed dynamically, or its address is needed, the plan notes that it must
+// stay in memory, and the walk is repeated.
+#pragma once
+
+#include "specialize/builder.h"
+#include "specialize/debug_info.h"
+#include "specialize/slots.h"
+
+namespace whittle {
+
+class Memory {
+ public:
+  // `debug` may be null.
+  Memory(Context& context, Globals& globals, Builder& builder, Slots& slots, DebugInfo* debug);
+
+  // Binds a variable that has no value yet. One of Function storage belongs to `owner`, and is listed in `body`.
+  Value declare(Id id, Owner owner, std::uint32_t body);
+  // Unbinds the variables that `owner` has in memory, so that each call gets its own.
+  void end_call(Owner owner);
+  // Private variables can live in slots only where one walk sees all that happens to them.
+  void start_function(bool is_whole_invocation) { is_whole_invocation_ = is_whole_invocation; }
+
+  Value access_chain(const Instruction& instruction);
+  Value load(const Instruction& instruction);
+  void store(const Instruction& instruction);
+  void copy(const Instruction& instruction);
+  void initialize(Value variable, Value initializer, bool runs_once);
+  // Tells debug information what the variable behind `pointer` holds now.
+  void describe_contents(Value pointer);
+
+  // Whether `argument` is a constant, or points to slots that hold one.
+  [[nodiscard]] bool holds_constant(Value argument);
+
+ private:
+  void add_slots(Value type, Value initial, const Slot& pattern);
+  bool is_in_slots(Value pointer, Words memory_operands);
+  Value chain_in_slots(const Instruction& instruction);
+  Value chain_in_memory(const Instruction& instruction);
+  Value read(Value type, SlotIndex& slot);
+  void write(Value type, Value value, SlotIndex& slot);
+  Value read_part(Value whole, Value index, Traits traits);
+  Value write_part(Value whole, Values path, Value part, Traits traits);
+  void set(SlotIndex slot, Value value);
+  void describe_slot(SlotIndex slot);
+
+  Context& context_;
+  Graph& graph_;
+  Globals& globals_;
+  Builder& builder_;
+  Slots& slots_;
+  DebugInfo* debug_;
+  std::vector<std::pair<Owner, Id>> in_memory_;
+  Buffer<Value> members_{64};
+  bool is_whole_invocation_ = false;
+};
+
+}  // namespace whittle

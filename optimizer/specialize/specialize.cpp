@@ -1,0 +1,68 @@
+#include "specialize/specialize.h"
+
+#include <utility>
+
+#include "emit/module_writer.h"
+#include "report/gain.h"
+#include "report/silent_fragment.h"
+#include "report/trace.h"
+
+namespace whittle {
+namespace {
+
+// Keeping one variable in memory can make another's index unknown, and so on; after this many walks all are kept.
+constexpr int kMaxWalks = 6;
+
+// What is given up, in turn, where a walk overreaches. With all of it, the output has the input's shape.
+constexpr std::array kRetreats{bit(Transformation::kUnroll) | bit(Transformation::kInline),
+                               bit(Transformation::kVariables), bit(Transformation::kBranches)};
+
+// Two shaders that compute an Invariant output alike must go on doing so when only one of them is rewritten.
+constexpr std::uint32_t kUnsafeForInvariance = ~(bit(Transformation::kBranches) | bit(Transformation::kDeadCode));
+
+// Nothing if the walk has changed the plan.
+std::optional<Result> walk_once(const Program& program, const Options& options, Plan& plan, bool may_share) {
+  Context context(program, options, plan);
+  Walker walker(context);
+  ModuleWriter writer(context, walker);
+  walker.walk_functions();
+  writer.mark_live();
+  if (may_share) walker.inlining().choose_shared_functions();
+  if (std::exchange(plan.changed, false)) return std::nullopt;
+
+  Result result{.status = Result::Status::kOptimized, .specializable = writer.is_specializable()};
+  const char* lack = "it has no entry point";
+  for (const std::size_t entry : writer.entries()) {
+    if (std::optional<SilentFragment> silent = find_silent_fragment(context, entry))
+      result.silent_fragments.push_back(std::move(*silent));
+    if (options.only_if_gain && lack != nullptr) lack = lack_of_gain(context, program.entries[entry]);
+  }
+  if (options.trace) result.reached = reached_instructions(program, std::move(walker.reached()));
+  if (options.only_if_gain && lack != nullptr) {
+    result.status = Result::Status::kNoGain;
+    result.reason = lack;
+  } else {
+    result.words = writer.write();
+  }
+  return result;
+}
+
+}  // namespace
+
+Result specialize(const Program& program, const Options& options) {
+  Plan plan{.disabled = options.disabled | (program.has_invariant ? kUnsafeForInvariance : 0)};
+  std::size_t retreats = 0;
+  for (int walks = 1;; ++walks) {
+    if (walks > kMaxWalks) plan.disabled |= bit(Transformation::kVariables);
+    try {
+      if (std::optional<Result> result = walk_once(program, options, plan, walks == 1)) return std::move(*result);
+    } catch (const Overreach& overreach) {
+      // A walk that went on with a variable wrongly in slots proves nothing.
+      if (std::exchange(plan.changed, false)) continue;
+      if (retreats == kRetreats.size()) refuse(overreach.reason);
+      plan.disabled |= kRetreats.at(retreats++);
+    }
+  }
+}
+
+}  // namespace whittle

@@ -1,0 +1,256 @@
+#include "specialize/walker.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+namespace whittle {
+namespace {
+
+std::optional<DebugInfo> debug_info_for(Context& context, Globals& globals) {
+  if (context.options.strip_debug || !context.program.has_locations) return std::nullopt;
+  return std::optional<DebugInfo>(std::in_place, context, globals);
+}
+
+}  // namespace
+
+Walker::Walker(Context& context)
+    : context_(context),
+      program_(context.program),
+      graph_(context.graph),
+      globals_(context),
+      builder_(context),
+      debug_(debug_info_for(context, globals_)),
+      memory_(context, globals_, builder_, slots_, debug_ ? &*debug_ : nullptr),
+      flow_(context, slots_),
+      inlining_(context),
+      phi_slots_(program_.definitions.size()),
+      escape_slots_(program_.definitions.size()),
+      scopes_(program_.regions.size()),
+      folds_branches_(context.plan.allows(Transformation::kBranches)) {
+  graph_.everything_is_a_root = !context.plan.allows(Transformation::kDeadCode);
+  frames_.reserve(32);
+  calls_.reserve(16);
+}
+
+Value Walker::global(Id id) {
+  if ((program_.definition(id).flags & Definition::kInFunction) != 0)
+    refuse("id " + std::to_string(id) + " is named outside its function");
+  return value(id);
+}
+
+Value Walker::first_value(Id id) {
+  context_.bindings.at(id) = 0;
+  switch (program_.defining(id).opcode()) {
+    case spv::OpFunction:
+      return declare_function(id);
+    case spv::OpVariable:
+    case spv::OpUntypedVariableKHR:
+      return memory_.declare(id, calls_.empty() ? kNoOwner : owner_of(calls_.back().function), body_);
+    default:
+      return globals_.resolve(id);
+  }
+}
+
+Value Walker::declare_function(Id id) {
+  const InstructionView source = program_.defining(id);
+  const Value type = globals_.resolve(source.type());
+  const std::array operands{source[3], globals_.resolve(source[4])};
+  const Value location = debug_ ? debug_->location_of_global(id) : 0;
+  const Value function = graph_.make_global({.op = spv::OpFunction,
+                                             .type = type,
+                                             .operands = operands,
+                                             .mask = 0b10,
+                                             .traits = program_.definitions[id].traits,
+                                             .source = id});
+  graph_[function].link = static_cast<std::uint32_t>(graph_.bodies.size());
+  graph_[function].location = location;
+  graph_.bodies.push_back({.function = function, .source = program_.function_index(id)});
+  return context_.bindings.at(id) = function;
+}
+
+void Walker::walk_functions() {
+  for (; body_ < graph_.bodies.size(); ++body_) walk_function(body_);
+}
+
+void Walker::walk_function(std::uint32_t body) {
+  const FunctionIndex index = graph_.bodies[body].source;
+  const Function& function = program_.functions[index];
+  const Value head = flow_.start_function();
+  for (const Id id : function.parameters) {
+    const Value type = globals_.resolve(program_.defining(id).type());
+    const Value parameter = graph_.make(
+        {.op = spv::OpFunctionParameter, .type = type, .traits = program_.definitions[id].traits, .source = id},
+        Node::kHasResult);
+    graph_.bodies[body].parameters.push_back(context_.bindings.at(id) = parameter);
+  }
+  if (function.begin == function.end) return;
+
+  memory_.start_function(function.is_entry && function.call_sites == 0 &&
+                         (program_.definitions[function.id].flags & Definition::kLinked) == 0);
+  if (debug_) debug_->start_function();
+  graph_.bodies[body].head = head;
+  graph_.bodies[body].first_root = graph_.roots.size();
+  calls_.assign(1, {.function = index, .path = mix(1, index)});
+  frames_.assign(1, {});
+  next_ = function.begin;
+  const bool observes = debug_ || context_.options.trace;
+  while (!frames_.empty()) {
+    if (!flow_.reachable()) {
+      finish_arm();
+      continue;
+    }
+    if (observes) [[unlikely]]
+      observe(next_);
+    ++context_.work;
+    walk_step(program_.steps[next_++]);
+  }
+  memory_.end_call(owner_of(index));
+  graph_.bodies[body].end_root = graph_.roots.size();
+}
+
+void Walker::observe(StepIndex index) {
+  const Step& step = program_.steps[index];
+  if (debug_) debug_->locate(index);
+  if (context_.options.trace && step.offset != 0) reached_.push_back(step.offset);
+}
+
+inline Instruction Walker::decode(const Step& step) {
+  const Word* words = &program_.words[step.offset];
+  const std::size_t count = length_of(words[0]) - step.head;
+  operands_.truncate(0);
+  Word* operands = operands_.extend(count);
+  context_.work += count / 8;
+  auto mask = static_cast<std::int32_t>(step.a);
+  for (std::size_t i = 0; i < count; ++i, mask >>= 1)
+    operands[i] = (mask & 1) != 0 ? value(words[step.head + i]) : words[step.head + i];
+  const bool has_result = step.head == 3;
+  return {.op = opcode_of(words[0]),
+          .type = has_result ? value(words[1]) : 0,
+          .operands = {operands, count},
+          .mask = step.a,
+          .traits = step.traits,
+          .source = has_result ? words[2] : 0};
+}
+
+inline void Walker::bind(const Step& step, Value result) {
+  if (step.escapes || (step.traits & kNonUniform) != 0) [[unlikely]] {
+    bind_specially(step, result);
+  } else {
+    context_.bindings.at(program_.words[step.offset + 2]) = result;
+  }
+}
+
+void Walker::bind_specially(const Step& step, Value result) {
+  const Id id = program_.words[step.offset + 2];
+  // Whatever the instruction folded to, its users must still find the decoration on their operand.
+  if ((step.traits & kNonUniform) != 0) result = builder_.non_uniform(result);
+  context_.bindings.at(id) = result;
+  if (step.escapes) write_slot(slot_for(escape_slots_, id, Slot::kPassing), result);
+}
+
+SlotIndex Walker::slot_for(SparseTable& table, Id id, Slot::Role role) {
+  if (const SlotIndex slot = table[id]) return slot;
+  const Definition& definition = program_.definitions[id];
+  const InstructionView source = program_.at(definition.offset);
+  // A function's result outlives the call, until it is read.
+  const bool is_result = source.opcode() == spv::OpFunction;
+  const SlotIndex slot = slots_.add({.type = global(source.type()),
+                                     .owner = is_result ? kNoOwner : owner_of(calls_.back().function),
+                                     .source = is_result ? 0 : id,
+                                     .traits = static_cast<Traits>(definition.traits & (kRelaxed | kNonUniform)),
+                                     .role = role});
+  return table.at(id) = slot;
+}
+
+Value Walker::read_slot(SlotIndex slot) {
+  return slots_[slot].value != 0 ? slots_[slot].value : make_undef(graph_, slots_[slot].type);
+}
+
+void Walker::write_slot(SlotIndex slot, Value result) {
+  slots_.set(slot, graph_[result].op == spv::OpUndef ? 0 : result);
+}
+
+void Walker::walk_effect(const Step& step) {
+  const bool has_result = step.head == 3;
+  const Value effect = graph_.append_effect(decode(step), has_result ? Node::kHasResult : 0);
+  if (has_result) bind(step, effect);
+}
+
+void Walker::walk_debug(const Step& step) {
+  if (!debug_) return;
+  const Instruction instruction = decode(step);
+  debug_->describe(instruction);
+  if (instruction.operands[1] == NonSemanticShaderDebugInfo100DebugDeclare && instruction.operands.size() >= 5) {
+    memory_.describe_contents(instruction.operands[3]);
+  }
+}
+
+inline void Walker::walk_step(const Step& step) {
+  switch (step.kind) {
+    case StepKind::kPure:
+      return bind(step, builder_.build(decode(step)));
+    case StepKind::kRemovable:
+      return bind(step, graph_.append(decode(step)));
+    case StepKind::kEffect:
+      return walk_effect(step);
+    case StepKind::kCopy: {
+      const Instruction copy = decode(step);
+      return bind(step, (step.traits & kAnnotated) != 0 ? graph_.append(copy) : copy.operands[0]);
+    }
+    case StepKind::kAccessChain:
+      return bind(step, memory_.access_chain(decode(step)));
+    case StepKind::kLoad:
+      return bind(step, memory_.load(decode(step)));
+    case StepKind::kStore:
+      return memory_.store(decode(step));
+    case StepKind::kCopyMemory:
+      return memory_.copy(decode(step));
+    case StepKind::kInitialize: {
+      const InstructionView variable = program_.at(step.offset);
+      const Value pointer = value(variable.result());
+      return memory_.initialize(pointer, global(initializer_of(variable)), frames_.size() == 1);
+    }
+    case StepKind::kCall:
+      return walk_call(step);
+    case StepKind::kReturn:
+      return walk_return(step);
+    case StepKind::kAbort:
+      return flow_.terminate(decode(step));
+    case StepKind::kDebug:
+      return walk_debug(step);
+    case StepKind::kPhi: {
+      const SlotIndex slot = slot_for(phi_slots_, step.a, Slot::kPhi);
+      const Value result = read_slot(slot);
+      // Emptied, it needs no phis further out.
+      slots_.set(slot, 0);
+      return bind(step, result);
+    }
+    case StepKind::kAssign: {
+      const Value assigned = value(step.b);
+      return write_slot(slot_for(phi_slots_, step.a, Slot::kPhi), assigned);
+    }
+    case StepKind::kReload: {
+      const Value result = read_slot(slot_for(escape_slots_, step.a, Slot::kPassing));
+      context_.bindings.at(step.a) = result;
+      return;
+    }
+    case StepKind::kIf:
+      return walk_if(step);
+    case StepKind::kSwitch:
+      return walk_switch(step);
+    case StepKind::kLoop:
+      return walk_loop(next_ - 1);
+    case StepKind::kBlock:
+      return open_block(step.a);
+    case StepKind::kArmEnd:
+      // An if whose condition was known has no frame.
+      if (frames_.back().region == step.a) return finish_arm();
+      next_ = region(step.a).end;
+      return;
+    case StepKind::kExit:
+      return walk_exit(step.a);
+    case StepKind::kEmpty:
+      return;
+  }
+}
+
+}  // namespace whittle

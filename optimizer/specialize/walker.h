@@ -1,0 +1,147 @@
+// The partial evaluator: walks a function's steps with the constants known, appending what remains to the graph.
+// It keeps its own stack, so neither nesting nor calls use the machine's.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "specialize/flow.h"
+#include "specialize/inlining.h"
+#include "specialize/memory.h"
+
+namespace whittle {
+
+class Walker {
+ public:
+  explicit Walker(Context& context);
+
+  // The node for an id. Naming a function puts it in line for walk_functions().
+  Value value(Id id) {
+    const Value known = context_.bindings[id];
+    // Only an invalid module names a value that a rollback has taken away.
+    return known - 1 < graph_.size() - 1 ? known : first_value(id);
+  }
+  // Likewise, for an id that the importer has not checked.
+  Value global(Id id);
+
+  void walk_functions();
+
+  Inlining& inlining() { return inlining_; }
+  // The offsets of the steps that were walked, if the options ask for a trace.
+  std::vector<Offset>& reached() { return reached_; }
+
+ private:
+  struct Frame {
+    enum Kind : std::uint8_t { kFunction, kCall, kIf, kBlock, kSwitch, kChosenCase, kLoop, kLoopBody };
+
+    Kind kind = kFunction;
+    RegionIndex region = 0;
+    std::uint32_t position = 0;  // the arm of an if, the case of a switch, or the region of a chosen case
+  };
+
+  struct Call {
+    FunctionIndex function = 0;
+    StepIndex step = 0;
+    ScopeIndex scope = 0;
+    std::size_t ticket = 0;
+    std::uint64_t path = 0;  // a hash of the calls that lead here
+  };
+
+  // What walking a loop has shown. It is kept for the next time that the same calls lead to it, which stops the cost
+  // of nested loops from doubling at each level.
+  struct LoopFacts {
+    bool stays = false;
+    bool has_irregular_continuation = false;
+    std::vector<SlotIndex> carried;
+  };
+
+  struct Loop {
+    StepIndex step = 0;
+    LoopFacts* facts = nullptr;
+    std::size_t first_reached = 0;
+    std::size_t first_copy = 0;
+    std::uint32_t unknown_depth = 0;
+    std::uint32_t walks = 0;
+    bool has_lost_back_edge = false;
+    // While it is being unrolled.
+    std::uint32_t iterations = 0;
+    bool test_was_known = false;
+    std::uint64_t constants = 0;  // a hash of those in slots after the last iteration
+    std::uint32_t size_after_first = 0;
+    std::size_t work_after_first = 0;
+    // While it stays.
+    bool has_body = false;
+    std::uint32_t dead_ends_after_body = 0;
+  };
+
+  // walker.cpp
+  Value first_value(Id id);
+  Value declare_function(Id id);
+  void walk_function(std::uint32_t body);
+  void walk_step(const Step& step);
+  void observe(StepIndex index);
+  Instruction decode(const Step& step);
+  void bind(const Step& step, Value result);
+  void bind_specially(const Step& step, Value result);
+  SlotIndex slot_for(SparseTable& table, Id id, Slot::Role role);
+  Value read_slot(SlotIndex slot);
+  void write_slot(SlotIndex slot, Value result);
+  void walk_effect(const Step& step);
+  void walk_debug(const Step& step);
+  [[nodiscard]] const Region& region(RegionIndex index) const { return program_.regions[index]; }
+
+  // branches.cpp
+  void open_block(RegionIndex index, Frame::Kind kind = Frame::kBlock);
+  void walk_if(const Step& step);
+  void walk_switch(const Step& step);
+  [[nodiscard]] RegionIndex choose_case(const Region& switch_region, Value selector) const;
+  void start_case(RegionIndex index);
+  void walk_exit(RegionIndex target);
+  void walk_call(const Step& step);
+  void walk_return(const Step& step);
+  void finish_call();
+  void finish_if();
+  void finish_case();
+  void finish_arm();
+
+  // loops.cpp
+  void walk_loop(StepIndex step);
+  void start_walk();
+  void start_iteration();
+  void restart_loop();
+  void finish_loop();
+  void finish_iteration();
+  [[nodiscard]] bool unrolls_further(Loop& loop, TrailMark trail);
+  bool find_carried(Loop& loop, TrailMark trail);
+
+  Context& context_;
+  const Program& program_;
+  Graph& graph_;
+  Globals globals_;
+  Builder builder_;
+  Slots slots_;
+  std::optional<DebugInfo> debug_;
+  Memory memory_;
+  Flow flow_;
+  Inlining inlining_;
+
+  SparseTable phi_slots_;     // by id; a function's id stands for its result
+  SparseTable escape_slots_;  // by id
+  SparseTable scopes_;        // by region, while it is open
+  std::vector<Frame> frames_;
+  std::vector<Call> calls_;  // the first stands for the function of the output
+  std::vector<Loop> loops_;
+  std::unordered_map<std::uint64_t, LoopFacts> loop_facts_;
+  Buffer<Word> operands_{64};
+  std::vector<Offset> reached_;
+  StepIndex next_ = 0;
+  std::uint32_t body_ = 0;
+  std::uint32_t unknown_depth_ = 0;  // open ifs and switches whose conditions are not known
+  bool folds_branches_;
+};
+
+constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t number) {
+  return ((hash << 23U | hash >> 41U) ^ number) * 0x9E3779B97F4A7C15;
+}
+
+}  // namespace whittle
