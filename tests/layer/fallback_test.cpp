@@ -96,7 +96,7 @@ TEST_F(Fallback, InvalidInputIsNotBlamedOnWhittle) {
   EXPECT_THAT(faults(), IsEmpty());
 }
 
-TEST_F(Fallback, DISABLED_InputThatItsConstantsMakeInvalidIsNotBlamedOnWhittle) {
+TEST_F(Fallback, InputThatItsConstantsMakeInvalidIsNotBlamedOnWhittle) {
   const Words sized = compile_glsl(
       "layout(constant_id = 0) const int size = 4; layout(binding = 0) buffer Data { uint data[]; };"
       "shared uint table[size]; void main() { table[data[0]] = 1; data[1] = table[data[2]]; }");

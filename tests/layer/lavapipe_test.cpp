@@ -60,7 +60,7 @@ TEST_F(Lavapipe, Compute) {
 
 TEST_F(Lavapipe, Graphics) { EXPECT_THAT(render_fragment(device(), red_or_green, two), Each(kGreen)); }
 
-TEST_F(Lavapipe, DISABLED_ValuesOfEveryWidth) {
+TEST_F(Lavapipe, ValuesOfEveryWidth) {
   const Words widths = compile_glsl(R"(#version 450
     #extension GL_EXT_shader_explicit_arithmetic_types : require
     layout(constant_id = 0) const bool b = false;

@@ -231,7 +231,7 @@ TEST_F(Modules, MalformedValuesAreLeftToTheDriver) {
   EXPECT_EQ(skip_reason({{0, 4, SIZE_MAX - 2}}), "constant 0 lies outside the specialization data");
 }
 
-TEST_F(Modules, DISABLED_ValuesAreReadBytewiseAndPaddingIsIgnored) {
+TEST_F(Modules, ValuesAreReadBytewiseAndPaddingIsIgnored) {
   const Words expected = compile(code, {{0, 2}, {40, 0, 3}}).code;
   const std::array<std::uint8_t, 9> data = {0xaa, 2, 0, 0, 0, 0xbb, 0xcc, 0xdd, 0xee};
   const std::array entries = {VkSpecializationMapEntry{40, 2, 3}, VkSpecializationMapEntry{0, 1, 4}};

@@ -90,7 +90,7 @@ TEST_F(LayerSettings, TheProgramMayGiveTypedValues) {
   EXPECT_EQ(log(), "");
 }
 
-TEST_F(LayerSettings, DISABLED_DebugInformationIsStrippedUnlessKept) {
+TEST_F(LayerSettings, DebugInformationIsStrippedUnlessKept) {
   EXPECT_FALSE(keeps_names());
   set("keep_debug_info", "1");
   EXPECT_TRUE(keeps_names());
@@ -105,7 +105,7 @@ TEST_F(LayerSettings, AVariableWithoutThePrefixBelongsToOtherSoftware) {
   EXPECT_EQ(outcome(), "skipped");
 }
 
-TEST_F(LayerSettings, DISABLED_AutoRewritesAnUbershader) {
+TEST_F(LayerSettings, AutoRewritesAnUbershader) {
   set("rewrite", std::nullopt);
   const Words code = branching_shader(150);
   EXPECT_LT(compile(code, {{0, 7}}).code.size(), code.size() / 10);
