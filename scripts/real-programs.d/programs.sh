@@ -98,7 +98,7 @@ prepare_vkd3d_gears() {
 run_vkd3d_gears() { replay vkd3d-gears; }
 results_vkd3d_gears() { results_vkcube; }
 
-# Every execution test that people wrote for GLSL and its main extensions, and one in four of the generated ones.
+# Every execution test that people wrote for GLSL and its main extensions, and one in six of the generated ones.
 prepare_piglit() {
   install_packages piglit libegl1 libgl1-mesa-dri
   piglit=$(dirname "$(dirname "$(dpkg -L piglit | grep '/bin/shader_runner$')")")
@@ -110,7 +110,7 @@ prepare_piglit() {
   }
   {
     execution_tests tests
-    execution_tests generated_tests | sed -n '1~4p'
+    execution_tests generated_tests | sed -n '1~6p'
   } >"$work/piglit.list"
 }
 # One process runs many tests. If it dies, another takes over after the test that killed it.

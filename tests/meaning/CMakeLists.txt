@@ -23,7 +23,8 @@ if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/../shared/cases)
   add_meaning_run(Cases.SharedGiveTheirWords run-cases ${PROJECT_SOURCE_DIR}/../shared/cases)
 endif()
 
-whittle_add_test(meaning SOURCES fragments_test.cpp run_cases_test.cpp
+whittle_add_test(meaning
+  SOURCES folding/folding_test.cpp folding/modules.cpp folding/operations.cpp fragments_test.cpp run_cases_test.cpp
   LIBRARIES whittle_test_layer Whittle::optimizer Whittle::validate SPIRV-Headers::SPIRV-Headers fmt::fmt)
 target_compile_definitions(meaning_tests PRIVATE RUN_CASES="$<TARGET_FILE:run-cases>")
 add_dependencies(meaning_tests run-cases)

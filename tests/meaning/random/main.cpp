@@ -36,7 +36,8 @@ struct Progress {
   std::uint64_t seed = 0;
   Step step = Step::kGlslang;
   bool started = false;
-  bool saving = false;  // this seed is being run again, to write its reproducer
+  std::optional<std::uint64_t> crashed_glslang;  // the last seed that did
+  bool saving = false;                           // this seed is being run again, to write its reproducer
   std::uint64_t same = 0;
   std::uint64_t same_after_spirv_opt = 0;
   std::uint64_t failures = 0;
@@ -71,6 +72,7 @@ void work(const Settings& settings, Progress& progress) {
   while (!finished(settings, progress)) {
     alarm(kSecondsForAProgram);
     trial.seed = progress.seed;
+    trial.glslang_crashed = progress.crashed_glslang == progress.seed;
     trial.folder.reset();
     if (progress.saving || settings.save_all) trial.folder = settings.out / std::to_string(trial.seed);
     const TrialResult result = run_trial(device, trial);
@@ -93,7 +95,9 @@ void work(const Settings& settings, Progress& progress) {
 
 void note_death(const Settings& settings, Progress& progress, int status) {
   if (!progress.started) throw std::runtime_error("no Vulkan device");
-  const bool whittle = progress.step == Step::kWhittle || progress.step == Step::kDriverOnOutput;
+  if (progress.step == Step::kGlslang && std::exchange(progress.crashed_glslang, progress.seed) != progress.seed)
+    return;
+  const bool whittle = progress.saving || progress.step == Step::kWhittle || progress.step == Step::kDriverOnOutput;
   progress.saving = whittle && !progress.saving;
   if (progress.saving) return;
   fmt::print("seed {}: {} in {}\n", progress.seed, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "an error",

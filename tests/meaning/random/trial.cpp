@@ -72,6 +72,7 @@ class Comparison {
     save_text("program.comp", program_.source);
     save_text("program.specs", program_.constants.text() + "\n");
     save_text("options.txt", describe(variation_) + "\n");
+    if (trial_.glslang_crashed) variation_.compile.debug = DebugInfo::kLines;
     trial_.begin_step(Step::kGlslang);
     gpu::Words plain = compile_glsl(program_.source, Stage::kCompute, variation_.compile);
     if (variation_.compile.debug == DebugInfo::kNonSemantic && fault_in(plain)) {

@@ -19,6 +19,8 @@ enum class Outcome : std::uint8_t { kSame, kNoValidInput, kRefused, kInvalidOutp
 struct Trial {
   std::uint64_t seed = 0;
   std::uint32_t size = 0;
+  // glslang 12 often crashes while it writes NonSemantic debug information, and is then asked again for less.
+  bool glslang_crashed = false;
   // If set, each file of a reproducer is written there as soon as it exists.
   std::optional<std::filesystem::path> folder;
   std::function<void(Step)> begin_step;
