@@ -52,6 +52,13 @@ find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  add_library(whittle_sanitizer_support INTERFACE)
+  target_sources(whittle_sanitizer_support INTERFACE
+    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${PROJECT_SOURCE_DIR}/tests/sanitizer_support.cpp>)
+  link_libraries(whittle_sanitizer_support)
+endif()
+
 add_subdirectory(optimizer/validate)
 add_subdirectory(layer)
 add_subdirectory(manifest)
