@@ -94,6 +94,8 @@ File::File(const std::filesystem::path& path, Mode mode) {
     if (descriptor_ < 0) descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   }
   if (descriptor_ < 0) error_ = errno;
+  // Reading ahead would fill memory with the holes of a sparse file.
+  if (descriptor_ >= 0 && mode == Mode::kUpdate) posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM);
 }
 
 File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), error_(other.error_) {}

@@ -27,7 +27,9 @@ void configure(Instance& instance, const VkInstanceCreateInfo& info) {
   for (const std::string& problem : problems) instance.log.write(LogLevel::kError, "bad-setting", problem);
   instance.report.open(instance.settings.report, instance.log);
   instance.report.open(os::environment(kSummaryVariable), instance.log);
-  instance.cache.configure(cache_folder(), std::uint64_t{instance.settings.cache_size} << 20U);
+  if (instance.settings.rewrite != Rewrite::kNever) {
+    instance.cache.open(cache_folder(), std::uint64_t{instance.settings.cache_size} << 20U);
+  }
   instance.log.remove_messenger(VK_NULL_HANDLE);
 }
 

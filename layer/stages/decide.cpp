@@ -10,8 +10,8 @@
 namespace whittle {
 namespace {
 
-// Analysing and specializing a shader this small takes no longer than the cache would.
-constexpr std::size_t kSmallShaderBytes = std::size_t{4} << 10U;
+// Finding again that a shader this small is to be left alone takes about as long as storing that verdict.
+constexpr std::size_t kSmallShaderBytes = std::size_t{32} << 10U;
 constexpr std::uint32_t kLocationBits = 32;
 
 constexpr const char* kNothingToGain = "the module has too little to gain";
@@ -103,9 +103,10 @@ bool rewrite(Device& device, Stage& stage) {
     stage.ruling = {.outcome = Outcome::kUnchanged, .reason = kNothingToGain};
     // All that is left to learn is whether it writes its outputs.
     if (stage.colour_writes.any == 0 || !device.instance.log.wants(LogLevel::kWarning)) return false;
+    if (stage.shader->plainly_writes_colour()) return false;
   }
-  const bool use_cache = may_gain || stage.original_words().size_bytes() > kSmallShaderBytes;
-  if (use_cache && recall(device, stage)) return false;
+  const bool large = stage.original_words().size_bytes() > kSmallShaderBytes;
+  if ((may_gain || large) && recall(device, stage)) return false;
 
   const Module module = [&] {
     const Stopwatch stopwatch(stage.times.analyse);
@@ -121,7 +122,7 @@ bool rewrite(Device& device, Stage& stage) {
     stage.ruling.words.clear();
   }
   if (stage.ruling.outcome == Outcome::kOptimized) return true;
-  if (use_cache) remember(device, stage);
+  if (large) remember(device, stage);
   return false;
 }
 

@@ -48,27 +48,17 @@ class BriefLock {
 
 }  // namespace
 
-void DiskCache::configure(std::filesystem::path folder, std::uint64_t max_bytes) {
-  folder_ = std::move(folder);
-  bucket_count_ = folder_.empty() ? 0 : max_bytes / kFileBytesPerBucket;
-  if (bucket_count_ > 0) ring_bytes_ = max_bytes - kHeadBytes - bucket_count_ * sizeof(Bucket);
-}
-
-bool DiskCache::open() {
-  if (bucket_count_ == 0) return false;
-  const std::lock_guard lock(open_mutex_);
-  if (tried_to_open_) return static_cast<bool>(file_);
-  tried_to_open_ = true;
+void DiskCache::open(const std::filesystem::path& folder, std::uint64_t max_bytes) {
   const std::string build = os::build_id();
-  if (build.empty()) return false;
+  bucket_count_ = max_bytes / kFileBytesPerBucket;
+  if (folder.empty() || build.empty() || bucket_count_ == 0) return;
+  ring_bytes_ = max_bytes - kHeadBytes - bucket_count_ * sizeof(Bucket);
   build_ = digest(build);
   std::error_code ignored;
-  std::filesystem::create_directories(folder_, ignored);
-  file_ = os::File(folder_ / "stages-v1", os::File::Mode::kUpdate);
+  std::filesystem::create_directories(folder, ignored);
+  file_ = os::File(folder / "stages-v1", os::File::Mode::kUpdate);
   // The limit may have been lowered since the last run.
-  const std::uint64_t max_bytes = entry_offset(0) + ring_bytes_;
   if (file_ && file_.size() > max_bytes) static_cast<void>(file_.truncate(0));
-  return static_cast<bool>(file_);
 }
 
 Digest DiskCache::own_key(const Digest& key) const {
@@ -85,7 +75,7 @@ std::uint64_t DiskCache::entry_offset(std::uint64_t position) const {
 }
 
 std::optional<std::vector<std::byte>> DiskCache::find(const Digest& key) {
-  if (!open()) return std::nullopt;
+  if (!file_) return std::nullopt;
   const Digest own = own_key(key);
   Bucket bucket{};
   if (!file_.read_at(bucket_offset(own), bytes_of(bucket))) return std::nullopt;
@@ -117,7 +107,7 @@ std::optional<std::uint64_t> DiskCache::reserve(std::uint64_t bytes) {
 
 void DiskCache::store(const Digest& key, std::span<const std::byte> value) {
   const std::uint64_t size = value.size() + sizeof(Digest);
-  if (!open() || size > std::min<std::uint64_t>(ring_bytes_ / 4, UINT32_MAX)) return;
+  if (!file_ || size > std::min<std::uint64_t>(ring_bytes_ / 4, UINT32_MAX)) return;
   const Digest own = own_key(key);
   Digest sum = checksum(own, value);
   std::vector<std::byte> entry(size);

@@ -19,26 +19,21 @@ namespace whittle {
 
 class DiskCache {
  public:
-  // The file is opened on first use. Without a folder or a size, nothing is kept.
-  void configure(std::filesystem::path folder, std::uint64_t max_bytes);
+  // Call it once, before the others. Without a folder or a size, nothing is kept.
+  void open(const std::filesystem::path& folder, std::uint64_t max_bytes);
 
   // Keys are private to this build of the code.
   std::optional<std::vector<std::byte>> find(const Digest& key);
   void store(const Digest& key, std::span<const std::byte> value);
 
  private:
-  bool open();
   [[nodiscard]] Digest own_key(const Digest& key) const;
   [[nodiscard]] std::uint64_t bucket_offset(const Digest& key) const;
   [[nodiscard]] std::uint64_t entry_offset(std::uint64_t position) const;
   std::optional<std::uint64_t> reserve(std::uint64_t bytes);
 
-  std::filesystem::path folder_;
   std::uint64_t bucket_count_ = 0;
   std::uint64_t ring_bytes_ = 0;
-
-  std::mutex open_mutex_;
-  bool tried_to_open_ = false;
   os::File file_;
   Digest build_;
   std::mutex store_mutex_;

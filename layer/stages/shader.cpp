@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/spirv.hpp>
 
+#include "stages/colour_scan.h"
+
 namespace whittle {
 
 std::shared_ptr<Shader> Shader::make(const void* code, std::size_t bytes, Storage storage) {
@@ -22,6 +24,8 @@ Digest Shader::digest() {
 }
 
 bool Shader::may_gain() { return once(scan_mutex_, may_gain_, whittle::may_gain); }
+
+bool Shader::plainly_writes_colour() { return once(scan_mutex_, writes_colour_, whittle::plainly_writes_colour); }
 
 Module Shader::analysis() { return once(analysis_mutex_, analysis_, Module::analyse); }
 

@@ -25,6 +25,7 @@ class Shader {
   [[nodiscard]] std::span<const std::uint32_t> words() const { return words_; }
   Digest digest();
   bool may_gain();
+  bool plainly_writes_colour();
   // Kept for as long as the shader lives.
   Module analysis();
 
@@ -42,6 +43,7 @@ class Shader {
   std::mutex scan_mutex_;
   std::optional<Digest> digest_;
   std::optional<bool> may_gain_;
+  std::optional<bool> writes_colour_;
   std::mutex analysis_mutex_;
   std::optional<Module> analysis_;
 };

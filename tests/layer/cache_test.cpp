@@ -85,11 +85,20 @@ TEST_F(Cache, AnythingThatCanChangeAVerdictIsInTheKey) {
   EXPECT_TRUE(misses());
 }
 
-TEST_F(Cache, AStageThatIsLeftAloneNeverOpensIt) {
+TEST_F(Cache, ASmallStageIsNeitherAnalysedNorStored) {
   set("rewrite", std::nullopt);
   compile(branching_shader(1));
   EXPECT_EQ(last_record().time_us.at("analyse"), 0);
-  EXPECT_FALSE(fs::exists(home / "cache"));
+  EXPECT_EQ(fs::file_size(file), 0);
+}
+
+TEST_F(Cache, ALargeStageThatIsLeftAloneIsNotAnalysedAgain) {
+  VkComputePipelineCreateInfo info = compute_info(branching_shader(50));
+  info.stage.pName = "missing";
+  create({info, info});
+  EXPECT_THAT(outcomes(), Each("skipped"));
+  EXPECT_TRUE(last_record().cached);
+  EXPECT_EQ(last_record().reason, report()[0].reason);
 }
 
 TEST_F(Cache, CorruptionCostsOnlyTime) {
@@ -157,7 +166,7 @@ TEST_F(Cache, AReadOnlyOneStillServes) {
   launch(0, 1);
   restart();
   const auto as_a_reader = [&] {
-    device();
+    for (const char* name : {"report.jsonl", "log"}) fs::permissions(home / name, fs::perms::all);
     fs::permissions(home.path(), fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add);
     fs::permissions(file, fs::perms::owner_read | fs::perms::group_read | fs::perms::others_read);
     constexpr uid_t kNobody = 65534;

@@ -62,6 +62,21 @@ TEST_F(SilentFragmentShader, OtherWaysOfWorkingStayQuiet) {
   }
 }
 
+TEST_F(SilentFragmentShader, OneThatPlainlyWritesIsNotEvenAnalysed) {
+  for (const char* body : {"if (lit) data[0] = 1; colour = vec4(1);", "colour.rgb = vec3(1); colour.a = 1;"}) {
+    EXPECT_FALSE(warns(pipeline(body))) << body;
+    EXPECT_EQ(last_record().time_us.at("analyse"), 0) << body;
+  }
+}
+
+TEST_F(SilentFragmentShader, AWriteThatIsNeverReachedDoesNotCount) {
+  for (const char* body :
+       {"if (!lit) return; colour = vec4(1);", "while (lit) { colour = vec4(1); break; }",
+        "colour.rgb = vec3(1); if (lit) colour.a = 1;", "bool on = false; if (on) colour = vec4(1);"}) {
+    EXPECT_TRUE(warns(pipeline(body))) << body;
+  }
+}
+
 TEST_F(SilentFragmentShader, APartialWriteCountsOnlyIfTheAttachmentTakesMore) {
   gpu::GraphicsState& state = pipeline("colour.r = 1;");
   format = VK_FORMAT_R8_UNORM;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace whittle {
+
+// Whether a fragment module plainly writes a whole colour output, whatever its constants. One pass over words that it
+// does not trust, which spares most small shaders an analysis whose only use would be a warning. False when in doubt.
+bool plainly_writes_colour(std::span<const std::uint32_t> words);
+
+}  // namespace whittle
