@@ -24,6 +24,12 @@ struct Settings {
   LogLevel log_level{};
   std::string log_file;
   std::string report;
+
+  std::vector<std::string> only;
+  std::vector<std::string> skip;
+  std::uint32_t disable{};  // bit() of each Transformation
+  std::string dump_dir;
+  std::string replace_dir;
 };
 
 enum class SettingType : std::uint8_t {

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "common/settings.h"
+#include "whittle/optimizer.h"
 
 namespace whittle {
 namespace {
@@ -43,6 +44,19 @@ constexpr auto kTable = std::to_array<Setting>({
      "Append messages to this file instead of standard error."},
     {"report", "Report", kFile, "", Choices(), store<&Settings::report>,
      "Append a JSON Lines record for every stage to this file."},
+
+    {"only", "Only these shaders", kList, "", Choices(), store<&Settings::only>,
+     "Rewrite or replace only these shaders: each a hash or its first 6 or more digits, a stage, a debug name (with * "
+     "for any text), or @FILE with one of those a line."},
+    {"skip", "Skip these shaders", kList, "", Choices(), store<&Settings::skip>,
+     "Neither rewrite nor replace these shaders, given as for only."},
+    {"disable", "Disable transformations", kFlags, "", kTransformationNames, store<&Settings::disable>,
+     "The optimizer's transformations to switch off."},
+    {"dump_dir", "Dump folder", kFolder, "", Choices(), store<&Settings::dump_dir>,
+     "Save each shader here, before and after, by hash, with its constants."},
+    {"replace_dir", "Replacement folder", kFolder, "", Choices(), store<&Settings::replace_dir>,
+     "Give the driver HASH.spvasm or HASH.spv from this folder, if it is valid, in place of the shader with that "
+     "hash."},
 });
 
 }  // namespace

@@ -4,21 +4,15 @@
 #include <vulkan/vk_enum_string_helper.h>
 
 #include <iterator>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "common/text.h"
+#include "diagnostics/json_text.h"
 #include "loader/device.h"
 #include "routes/creation.h"
 
 namespace whittle {
 namespace {
-
-// Records are formatted directly, as a JSON tree allocates in its destructor, and so ends the process if memory runs
-// out.
-std::string json_text(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 double microseconds(Duration time) { return std::chrono::duration<double, std::micro>(time).count(); }
 
@@ -41,6 +35,7 @@ void append_record(std::string& lines, const Creation& creation, const Stage& st
   const auto shares = static_cast<double>(creation.stages.size());
   fmt::format_to(out, R"("layer":{:.1f},"driver":{:.1f}}},)", microseconds(creation.layer_time()) / shares,
                  microseconds(creation.driver_time()) / shares);
+  fmt::format_to(out, R"("variant":"{}",)", hash_text(stage.content()));
   fmt::format_to(out, R"("route":"{}","pipeline":"{}","process":{},"call":{},"index":{},"result":"{}")",
                  route_name(creation.route), pipeline, os::process_id(), creation.serial, stage.index,
                  string_VkResult(result));

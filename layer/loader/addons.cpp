@@ -1,3 +1,5 @@
+#include "incidents/addons.h"
+
 #include "loader/addon.h"
 #include "loader/device.h"
 
@@ -6,6 +8,7 @@ namespace whittle {
 std::vector<std::unique_ptr<Addon>> make_addons([[maybe_unused]] Device& device,
                                                 [[maybe_unused]] const VkDeviceCreateInfo& info) {
   std::vector<std::unique_ptr<Addon>> addons;
+  addons.push_back(make_interventions(device));
   std::erase(addons, nullptr);
   return addons;
 }

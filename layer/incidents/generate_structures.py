@@ -1,0 +1,151 @@
+"""Writes the layout of every Vulkan structure that describes a device or a pipeline, from the registry.
+
+Usage: generate_structures.py VK_XML OUTPUT
+"""
+
+import re
+import sys
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+ROOTS = [
+    "VkComputePipelineCreateInfo",
+    "VkDescriptorSetLayoutCreateInfo",
+    "VkDeviceCreateInfo",
+    "VkGraphicsPipelineCreateInfo",
+    "VkPipelineLayoutCreateInfo",
+    "VkRayTracingPipelineCreateInfoKHR",
+    "VkRayTracingPipelineCreateInfoNV",
+    "VkRenderPassCreateInfo",
+    "VkRenderPassCreateInfo2",
+    "VkSamplerCreateInfo",
+    "VkSamplerYcbcrConversionCreateInfo",
+    "VkShaderCreateInfoEXT",
+    "VkShaderModuleCreateInfo",
+]
+# Code is kept in files of its own, and layers are no part of a device.
+OMITTED_MEMBERS = {"sType", "pNext", "pCode", "codeSize", "enabledLayerCount", "ppEnabledLayerNames"}
+# Opaque, and of a length that only the device knows.
+OMITTED_MEMBERS.add("pShaderGroupCaptureReplayHandle")
+PLAIN_KINDS = {"float": "kFloat", "int32_t": "kSigned", "size_t": "kUnsigned"} | {
+    f"uint{bits}_t": "kUnsigned" for bits in (8, 16, 32, 64)
+}
+CATEGORY_KINDS = {"enum": "kSigned", "bitmask": "kUnsigned", "basetype": "kUnsigned", "handle": "kHandle"}
+
+
+class UnsupportedError(Exception):
+    """The structure holds a union, a callback, an output, or an array whose length is not one of its members."""
+
+
+def for_vulkan(element: ET.Element, attribute: str = "api") -> bool:
+    return "vulkan" in element.get(attribute, "vulkan").split(",")
+
+
+class Registry:
+    def __init__(self, path: str) -> None:
+        root = ET.parse(path).getroot()
+        self.types = {
+            entry.get("name") or entry.findtext("name", ""): entry
+            for entry in root.findall("types/type")
+            if for_vulkan(entry)
+        }
+        parts = [feature for feature in root.findall("feature") if for_vulkan(feature)]
+        parts += [part for part in root.findall("extensions/*") if for_vulkan(part, "supported")]
+        self.declared = {
+            self.resolve(entry.get("name", ""))
+            for part in parts
+            if not part.get("platform")
+            for block in part.findall("require")
+            if for_vulkan(block)
+            for entry in block.findall("type")
+        }
+        self.rows: dict[str, list[str] | None] = {}
+
+    def resolve(self, name: str) -> str:
+        alias = self.types[name].get("alias") if name in self.types else None
+        return self.resolve(alias) if alias else name
+
+    def members(self, name: str) -> dict[str, ET.Element]:
+        return {entry.findtext("name", ""): entry for entry in self.types[name].findall("member") if for_vulkan(entry)}
+
+    def add(self, name: str) -> bool:
+        """Adds a structure, what it points to and what may be chained to it. Gives whether it can be described."""
+        if name not in self.rows:
+            self.rows[name] = []
+            try:
+                self.rows[name] = [self.field(name, key) for key in self.members(name) if key not in OMITTED_MEMBERS]
+            except UnsupportedError:
+                self.rows[name] = None
+                return False
+            for other, entry in self.types.items():
+                if other in self.declared and name in map(self.resolve, entry.get("structextends", "").split(",")):
+                    self.add(other)
+        return self.rows[name] is not None
+
+    def kind(self, element: str, pointers: int) -> str:
+        category = self.types[element].get("category", "") if element in self.types else ""
+        if category == "struct" and self.add(element):
+            return "kStructure"
+        if element in ("char", "void") and pointers:
+            return "kString" if element == "char" else "kBytes"
+        if element in PLAIN_KINDS or category in CATEGORY_KINDS:
+            return PLAIN_KINDS.get(element) or CATEGORY_KINDS[category]
+        raise UnsupportedError
+
+    def field(self, owner: str, name: str) -> str:
+        member = self.members(owner)[name]
+        declaration = (member.text or "") + "".join(part.tail or "" for part in member)
+        element = self.resolve(member.findtext("type", ""))
+        pointers = declaration.count("*")
+        if ":" in declaration or (pointers and "const" not in declaration):
+            raise UnsupportedError
+        kind = self.kind(element, pointers)
+        if kind == "kString":
+            element, pointers = "const char*", pointers - 1
+        size = "1" if kind == "kBytes" else f"sizeof({element})"
+        length = re.sub(",?null-terminated", "", member.get("len", ""))
+        row = f'.name = "{name}", .kind = {kind}, .offset = offsetof({owner}, {name}), .size = {size}'
+        if not pointers and "[" in declaration:
+            row += f", .form = kArray, .count = sizeof({owner}::{name}) / {size}"
+        elif pointers == 1 and name == "pSampleMask":
+            row += f", .form = kSampleMask, .count = offsetof({owner}, rasterizationSamples), .count_size = 4"
+        elif pointers == 1 and length in self.members(owner):
+            row += f", .form = kCounted, .count = offsetof({owner}, {length}), .count_size = sizeof({owner}::{length})"
+        elif pointers == 1 and not length and kind != "kBytes":
+            row += ", .form = kPointer"
+        elif pointers:
+            raise UnsupportedError
+        if member.get("noautovalidity") and "*" in declaration:
+            row += ", .may_dangle = true"
+        if kind == "kStructure":
+            row += f", .structure = &k{element}"
+        if kind == "kHandle":
+            row += f", .object = {self.types[element].get('objtypeenum')}"
+        return row
+
+    def source(self) -> str:
+        names = sorted(name for name, rows in self.rows.items() if rows is not None)
+        lines = [f"extern const Structure k{name};" for name in names]
+        chainable = []
+        for name in names:
+            rows = self.rows[name] or []
+            members = self.members(name)
+            tag = members["sType"].get("values") if "sType" in members else None
+            lines.append(f"constexpr std::array<Field, {len(rows)}> k{name}Fields = {{{{")
+            lines += [f"    {{{row}}}," for row in rows]
+            lines.append("}};")
+            lines.append(f'const Structure k{name}{{"{name}", sizeof({name}), {tag or "kUntagged"}, k{name}Fields}};')
+            chainable += [f"    &k{name},"] if tag else []
+        return "\n".join([*lines, "constexpr std::array kTagged = {", *chainable, "};", ""])
+
+
+def main() -> None:
+    registry = Registry(sys.argv[1])
+    for name in ROOTS:
+        if not registry.add(name):
+            sys.exit(f"{name} cannot be described")
+    Path(sys.argv[2]).write_text(registry.source(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
