@@ -1,7 +1,5 @@
 #include "layer/fixture.h"
 
-#include <dlfcn.h>
-
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -179,10 +177,6 @@ void LayerTest::use_faulty_layer(const std::string& fault) {
 const gpu::Device& LayerTest::device() {
   if (device_) return *device_;
   device_.emplace(options);
-  // Once unloaded, what these keep in their globals would look leaked.
-  for (const char* library : {"libvulkan_lvp.so", "libVkLayer_khronos_validation.so"}) {
-    dlopen(library, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
   if (validated_) {
     owned_.push_back(create_messenger(
         device_->instance(), messenger_info(validation_errors_, VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT)));
@@ -246,8 +240,3 @@ const SeenStage& LayerTest::last_stage(std::size_t position) {
 }
 
 }  // namespace whittle::test
-
-// The newest lavapipe leaks one of these for each function that it compiles.
-extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
-  return "leak:createIntelJITEventListener\n";
-}
