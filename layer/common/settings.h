@@ -30,6 +30,12 @@ struct Settings {
   std::uint32_t disable{};  // bit() of each Transformation
   std::string dump_dir;
   std::string replace_dir;
+
+  std::string measure_dir;
+  bool measure_statistics{};
+  std::vector<std::string> capture_frames;
+  std::uint32_t exit_after_frames{};
+  bool ab_live{};
 };
 
 enum class SettingType : std::uint8_t {

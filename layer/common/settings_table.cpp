@@ -57,6 +57,17 @@ constexpr auto kTable = std::to_array<Setting>({
     {"replace_dir", "Replacement folder", kFolder, "", Choices(), store<&Settings::replace_dir>,
      "Give the driver HASH.spvasm or HASH.spv from this folder, if it is valid, in place of the shader with that "
      "hash."},
+
+    {"measure_dir", "Measurements", kFolder, "", Choices(), store<&Settings::measure_dir>,
+     "Record each submission's GPU time and each frame's time in this folder."},
+    {"measure_statistics", "Driver statistics", kBool, "false", Choices(), store<&Settings::measure_statistics>,
+     "Also record the driver's statistics for each pipeline. The driver may then bypass its cache."},
+    {"capture_frames", "Frames to capture", kList, "", Choices(), store<&Settings::capture_frames>,
+     "Also save the presented frames with these numbers, counted from 1."},
+    {"exit_after_frames", "Exit after frames", kInteger, "0", Choices(), store<&Settings::exit_after_frames>,
+     "End the program, with status 0, once it has presented this many frames. 0 lets it run."},
+    {"ab_live", "Live comparison", kBool, "false", Choices(), store<&Settings::ab_live>,
+     "Build each pipeline from the original code too, so that whittle toggle can switch the running program."},
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 // out.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -9,5 +10,7 @@ namespace whittle {
 
 // A JSON string, with its quotes. Invalid UTF-8 becomes U+FFFD.
 std::string json_text(std::string_view text);
+
+inline double microseconds(std::chrono::duration<double, std::micro> time) { return time.count(); }
 
 }  // namespace whittle

@@ -14,8 +14,6 @@
 namespace whittle {
 namespace {
 
-double microseconds(Duration time) { return std::chrono::duration<double, std::micro>(time).count(); }
-
 void append_record(std::string& lines, const Creation& creation, const Stage& stage, const std::string& pipeline,
                    VkResult result) {
   const auto out = std::back_inserter(lines);

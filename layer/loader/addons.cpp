@@ -2,6 +2,7 @@
 
 #include "loader/addon.h"
 #include "loader/device.h"
+#include "measure/addons.h"
 
 namespace whittle {
 
@@ -9,6 +10,10 @@ std::vector<std::unique_ptr<Addon>> make_addons([[maybe_unused]] Device& device,
                                                 [[maybe_unused]] const VkDeviceCreateInfo& info) {
   std::vector<std::unique_ptr<Addon>> addons;
   addons.push_back(make_interventions(device));
+  addons.push_back(make_pipeline_meter(device));
+  addons.push_back(make_submission_timer(device));
+  addons.push_back(make_frame_watcher(device));
+  addons.push_back(make_live_comparison(device));
   std::erase(addons, nullptr);
   return addons;
 }

@@ -1,0 +1,185 @@
+// What the report does not say of pipelines: the time taken to link libraries, and the driver's own statistics.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <mutex>
+#include <utility>
+
+#include "diagnostics/json_text.h"
+#include "measure/addons.h"
+#include "measure/journal.h"
+#include "measure/readback.h"
+#include "routes/chain_copy.h"
+#include "routes/creation.h"
+#include "routes/pipeline_stages.h"
+
+namespace whittle {
+namespace {
+
+constexpr const char* kExtension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+
+std::string value_text(const VkPipelineExecutableStatisticKHR& statistic) {
+  switch (statistic.format) {
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR:
+      return statistic.value.b32 ? "1" : "0";
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
+      return std::to_string(statistic.value.i64);
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
+      return std::to_string(statistic.value.u64);
+    default:
+      return fmt::format("{}", std::isfinite(statistic.value.f64) ? statistic.value.f64 : 0);
+  }
+}
+
+class PipelineMeter final : public Addon {
+ public:
+  explicit PipelineMeter(Device& device) : device_(device), journal_(device.instance) {}
+
+  void configure(VkDeviceCreateInfo& info) override {
+    if (!device_.instance.settings.measure_statistics) return;
+    if (const char* obstacle = enable_statistics(info)) {
+      journal_.note(fmt::format("there are no driver statistics: {}", obstacle));
+    } else {
+      statistics_ = true;
+    }
+  }
+
+  void started() override {
+    journal_.write("device", "\"name\":" + json_text(device_.properties.deviceName));
+    if (!statistics_) return;
+    create_graphics_ = std::exchange(device_.next.CreateGraphicsPipelines, create<&PipelineMeter::create_graphics_>);
+    create_compute_ = std::exchange(device_.next.CreateComputePipelines, create<&PipelineMeter::create_compute_>);
+  }
+
+  void finished(Creation& creation, VkResult /*result*/) override {
+    if (creation.route == Route::kGraphics) examine<VkGraphicsPipelineCreateInfo>(creation);
+    if (creation.route == Route::kCompute) examine<VkComputePipelineCreateInfo>(creation);
+  }
+
+ private:
+  // Gives the reason if it cannot.
+  const char* enable_statistics(VkDeviceCreateInfo& info) {
+    const VkuInstanceDispatchTable& next = device_.instance.next;
+    const auto offered =
+        enumerate(VkExtensionProperties{}, next.EnumerateDeviceExtensionProperties, device_.physical, nullptr);
+    if (std::ranges::count(offered, std::string_view(kExtension), &VkExtensionProperties::extensionName) == 0) {
+      return "the driver lacks VK_KHR_pipeline_executable_properties";
+    }
+    if (device_.instance.api_version < VK_API_VERSION_1_1 && !next.GetPhysicalDeviceFeatures2KHR) {
+      return "the program asks for plain Vulkan 1.0";
+    }
+    const auto* given = find_in_chain<decltype(feature_)>(info.pNext);
+    if (given && !given->pipelineExecutableInfo) return "the program switches pipelineExecutableInfo off";
+    if (!has_extension(info, kExtension)) {
+      extensions_.assign(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount);
+      extensions_.push_back(kExtension);
+      info.ppEnabledExtensionNames = extensions_.data();
+      ++info.enabledExtensionCount;
+    }
+    if (!given) feature_.pNext = const_cast<void*>(std::exchange(info.pNext, &feature_));
+    return nullptr;
+  }
+
+  // Whether create() asks for this pipeline's statistics.
+  static bool can_flag(const void* next) {
+    return !find_in_chain<VkPipelineCreateFlags2CreateInfo>(next) ||
+           ChainCopy::reaches<VkPipelineCreateFlags2CreateInfo>(next);
+  }
+
+  template <auto kNext, class Info>
+  static VKAPI_ATTR VkResult VKAPI_CALL create(VkDevice handle, VkPipelineCache cache, std::uint32_t count,
+                                               const Info* infos, const VkAllocationCallbacks* allocator,
+                                               VkPipeline* pipelines) {
+    std::vector<Info> copies;
+    ChainCopy chains;
+    const bool flagged = guarded([&] {
+      copies.assign(infos, infos + count);
+      for (Info& info : copies) {
+        if (!find_in_chain<VkPipelineCreateFlags2CreateInfo>(info.pNext)) {
+          info.flags |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+        } else if (can_flag(info.pNext)) {
+          chains.own<VkPipelineCreateFlags2CreateInfo>(info.pNext).flags |=
+              VK_PIPELINE_CREATE_2_CAPTURE_STATISTICS_BIT_KHR;
+        }
+      }
+    });
+    if (!flagged) {
+      std::fill_n(pipelines, count, VkPipeline{});
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return (Device::of(handle).addon<PipelineMeter>()->*kNext)(handle, cache, count, copies.data(), allocator,
+                                                               pipelines);
+  }
+
+  template <class Info>
+  void examine(const Creation& creation) {
+    for (std::uint32_t index = 0; index < creation.count; ++index) {
+      VkPipeline pipeline = static_cast<const VkPipeline*>(creation.handles)[index];
+      if (pipeline == VK_NULL_HANDLE) continue;
+      const Info& info = static_cast<const Info*>(creation.original_infos)[index];
+      const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext);
+      const bool only_links = linked && linked->libraryCount > 0 && creation.stages_of(index).empty();
+      const std::string name = only_links ? name_of_link(*linked) : creation.content_hash(index);
+      // A call that has any stages is in the report, with all of its time.
+      if (only_links && creation.stages.empty()) {
+        journal_.write("link",
+                       fmt::format(R"("pipeline":"{}","call":{},"index":{},"driver_us":{:.1f})", name, creation.serial,
+                                   index, microseconds(creation.driver_time()) / creation.count));
+      }
+      if (effective_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) {
+        const std::lock_guard lock(mutex_);
+        libraries_[pipeline] = name;
+      } else if (statistics_ && can_flag(info.pNext)) {
+        write_statistics(pipeline, name);
+      }
+    }
+  }
+
+  std::string name_of_link(const VkPipelineLibraryCreateInfoKHR& linked) {
+    std::string parts;
+    const std::lock_guard lock(mutex_);
+    for (VkPipeline library : std::span(linked.pLibraries, linked.libraryCount)) parts += libraries_[library];
+    return hash_text(digest(parts));
+  }
+
+  void write_statistics(VkPipeline pipeline, const std::string& name) const {
+    const VkPipelineInfoKHR whole{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, .pipeline = pipeline};
+    VkPipelineExecutableInfoKHR part{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline};
+    std::vector<std::string> executables;
+    for (const auto& executable : enumerate(vku::InitStruct<VkPipelineExecutablePropertiesKHR>(),
+                                            device_.next.GetPipelineExecutablePropertiesKHR, device_.handle, &whole)) {
+      std::vector<std::string> values;
+      for (const auto& statistic : enumerate(vku::InitStruct<VkPipelineExecutableStatisticKHR>(),
+                                             device_.next.GetPipelineExecutableStatisticsKHR, device_.handle, &part)) {
+        values.push_back(json_text(statistic.name) + ":" + value_text(statistic));
+      }
+      executables.push_back(
+          fmt::format(R"({{"name":{},"statistics":{{{}}}}})", json_text(executable.name), fmt::join(values, ",")));
+      ++part.executableIndex;
+    }
+    journal_.write("statistics",
+                   fmt::format(R"("pipeline":"{}","executables":[{}])", name, fmt::join(executables, ",")));
+  }
+
+  Device& device_;
+  Journal journal_;
+  bool statistics_ = false;
+  std::vector<const char*> extensions_;
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR feature_{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+      .pipelineExecutableInfo = VK_TRUE};
+  std::mutex mutex_;
+  std::unordered_map<VkPipeline, std::string> libraries_;  // a handle that is used again overwrites its entry
+
+  PFN_vkCreateGraphicsPipelines create_graphics_ = nullptr;
+  PFN_vkCreateComputePipelines create_compute_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Addon> make_pipeline_meter(Device& device) {
+  return device.instance.settings.measure_dir.empty() ? nullptr : std::make_unique<PipelineMeter>(device);
+}
+
+}  // namespace whittle
