@@ -10,8 +10,8 @@ namespace whittle::cli {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StepTimes, cache, analyse, specialize, validate, layer, driver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StageRecord, shader, name, stage, entry_point, constants, reason,
-                                                cached, bytes_in, bytes_out, time_us, route, pipeline, process, call,
-                                                index, result)
+                                                cached, bytes_in, bytes_out, time_us, variant, route, pipeline, process,
+                                                call, index, result)
 
 void for_each_record(const std::filesystem::path& path, const std::function<void(const nlohmann::json&)>& visit) {
   if (!std::filesystem::exists(path)) return;

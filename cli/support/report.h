@@ -35,6 +35,7 @@ struct StageRecord {
   std::uint64_t bytes_in = 0;
   std::uint64_t bytes_out = 0;
   StepTimes time_us;
+  std::string variant;
   std::string route;
   std::string pipeline;
   std::uint64_t process = 0;

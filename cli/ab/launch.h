@@ -1,0 +1,41 @@
+// One launch of the user's program. All that it leaves is in a folder of its own.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cli/support/child.h"
+
+namespace whittle::cli::ab {
+
+inline constexpr const char* kReportFile = "report.jsonl";
+inline constexpr const char* kShaderFolder = "shaders";
+inline constexpr const char* kErrorFile = "stderr";
+
+// What is alike for every launch.
+struct Plan {
+  std::vector<std::string> command;
+  unsigned frames = 0;  // after which the program is ended; 0 for no limit
+  std::string capture;  // frame numbers, with commas between them
+  std::vector<std::string> compare;
+  bool ignore_stdout = false;
+  double timeout = 0;
+};
+
+struct Output {
+  enum class Kind : std::uint8_t { kEnding, kText, kFile, kFrame };
+
+  Kind kind;
+  std::string name;
+  std::filesystem::path file;  // missing if the launch gave no such output
+};
+
+// `settings` come first, so the measuring ones win.
+ChildResult launch(const Plan& plan, std::vector<std::string> settings, const Environment& environment,
+                   const std::filesystem::path& folder);
+
+// What launch() left for comparing.
+std::vector<Output> outputs_of(const Plan& plan, const std::filesystem::path& folder);
+
+}  // namespace whittle::cli::ab

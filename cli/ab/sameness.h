@@ -1,0 +1,40 @@
+// Whether B's version of an output differs from A's by more than A's differs from itself.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cli/ab/launch.h"
+
+namespace whittle::cli::ab {
+
+// One output, from each run that could have given it. Neither arm is empty.
+struct Samples {
+  Output::Kind kind;
+  std::string name;
+  std::vector<std::filesystem::path> a;
+  std::vector<std::filesystem::path> b;
+};
+
+enum class Sameness : std::uint8_t { kSame, kNoise, kDifferent };
+
+struct Comparison {
+  Sameness sameness = Sameness::kSame;
+  std::string detail;
+  bool a_is_steady = true;
+  // A never varied, and B always differed. Any other difference may yet prove to be noise.
+  bool beyond_doubt = false;
+  // PNG files, if they were asked for and the output is a picture. B's is empty if it is A's.
+  std::string picture_a;
+  std::string picture_b;
+  std::string difference;
+};
+
+// Each argument holds the folders of an arm's runs.
+std::vector<Samples> gather_samples(const Plan& plan, const std::vector<std::filesystem::path>& a,
+                                    const std::vector<std::filesystem::path>& b);
+
+Comparison compare(const Samples& samples, bool with_pictures);
+
+}  // namespace whittle::cli::ab
