@@ -67,7 +67,7 @@ std::string Expressions::literal(char type) {
     case 'u':
       return fmt::format("{}u", random_.word());
     case 'i':
-      return fmt::format("({})", static_cast<std::int32_t>(random_.word() - 2));
+      return fmt::format("({})", static_cast<std::int32_t>(random_.percent(30) ? -random_.word() : random_.word()));
     case 'b':
       return random_.percent(50) ? "true" : "false";
     default:

@@ -25,6 +25,7 @@ uvec4 inputs;
 
 // Letters are repeated to make them likelier.
 constexpr std::string_view kValueTypes = "uuuuuuuuuiibbbf224IBFMAASSRT";
+constexpr std::string_view kCalculatedTypes = "uuiibfff24IBFMS";
 constexpr std::string_view kResultTypes = "vuuuuuuuuuubbbbi2SAf";
 constexpr std::array<std::string_view, 5> kQualifiers = {"in", "in", "in", "inout", "out"};
 constexpr std::array<std::string_view, 8> kLoopHints = {"[[unroll]] ", "[[dont_unroll]] "};
@@ -167,9 +168,9 @@ class Generator {
   }
 
   std::string statements(std::uint32_t most) {
-    static constexpr std::array<Statement, 6> kSimple = {&Generator::declaration, &Generator::assignment,
-                                                         &Generator::assignment,  &Generator::accumulation,
-                                                         &Generator::call,        &Generator::call};
+    static constexpr std::array<Statement, 7> kSimple = {
+        &Generator::calculation,  &Generator::declaration, &Generator::assignment, &Generator::assignment,
+        &Generator::accumulation, &Generator::call,        &Generator::call};
     static constexpr std::array<Statement, 8> kCompound = {
         &Generator::selection, &Generator::selection,        &Generator::loop,         &Generator::loop,
         &Generator::loop,      &Generator::switch_statement, &Generator::guarded_jump, &Generator::guarded_jump};
@@ -206,6 +207,13 @@ class Generator {
     if (!target) return declaration();
     const bool arithmetic = std::string_view("ui24I").find(type) != std::string_view::npos;
     return fmt::format("{} {} {};\n", *target, arithmetic && random_.percent(50) ? "+=" : "=", value(type));
+  }
+
+  // A deeper expression than others get, of any type, whose value is sure to be seen.
+  std::string calculation() {
+    const Variable variable{fresh_name('c'), random_.pick(kCalculatedTypes)};
+    const std::string result = expressions_.value(variable.type, 3);
+    return fmt::format("{} {} = {};\n{}", type_of(variable.type).name, variable.name, result, observe(variable));
   }
 
   std::string accumulation() { return expand("trace = trace * 33u + $u;\n"); }

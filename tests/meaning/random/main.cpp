@@ -2,6 +2,7 @@
 // when it dies, so that a crash or a hang in any of the tools costs one program and not the run.
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,12 +20,13 @@ namespace {
 // Indexed by Step.
 constexpr std::array kStepNames = {"glslang",   "spirv-opt",           "Whittle",
                                    "validator", "driver on the input", "driver on Whittle's output"};
-constexpr unsigned kSecondsForAProgram = 120;
+// Hundreds of times the usual. It also bounds the memory that a runaway compiler can take.
+constexpr itimerval kCpuTimeForAProgram{.it_value = {.tv_sec = 6}};
 
 struct Settings {
   std::uint64_t first = 1;
   std::uint64_t count = 300;
-  std::uint32_t size = 50;
+  std::uint32_t size = 60;
   std::uint64_t max_failures = 10;
   std::filesystem::path out = "random-program-failures";
   std::string driver;
@@ -70,7 +72,7 @@ void work(const Settings& settings, Progress& progress) {
                     static_cast<double>(now - std::exchange(step_began, now)) / CLOCKS_PER_SEC;
               }};
   while (!finished(settings, progress)) {
-    alarm(kSecondsForAProgram);
+    setitimer(ITIMER_PROF, &kCpuTimeForAProgram, nullptr);
     trial.seed = progress.seed;
     trial.glslang_crashed = progress.crashed_glslang == progress.seed;
     trial.folder.reset();

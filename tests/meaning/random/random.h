@@ -22,7 +22,7 @@ class Random {
   // Mostly small, so that comparisons and switches go both ways; otherwise an edge value, or anything.
   std::uint32_t word() {
     static constexpr std::uint32_t kEdges[] = {0xffffffff, 0xfffffffe, 0x80000000, 0x7fffffff, 31, 32, 255, 65536};
-    if (percent(70)) return below(6);
+    if (percent(70)) return below(percent(25) ? 2 : 6);
     return percent(50) ? pick(kEdges) : static_cast<std::uint32_t>(engine_());
   }
 
