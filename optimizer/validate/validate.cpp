@@ -25,8 +25,8 @@ constexpr std::array kVulkanByMinor = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,  
 
 Context make_context(spv_target_env environment) { return Context(spvContextCreate(environment)); }
 
-std::optional<std::string> run_validator(std::span<const std::uint32_t> words, const Rules& rules,
-                                         bool friendly_names) {
+std::optional<std::string> run_validator(std::span<const std::uint32_t> words, const Rules& rules, bool friendly_names,
+                                         std::size_t* instruction = nullptr) {
   const Owned<spv_validator_options_t, spvValidatorOptionsDestroy> options(spvValidatorOptionsCreate());
   spvValidatorOptionsSetRelaxBlockLayout(options.get(), rules.relaxed_block_layout);
   spvValidatorOptionsSetUniformBufferStandardLayout(options.get(), rules.uniform_buffer_standard_layout);
@@ -43,6 +43,7 @@ std::optional<std::string> run_validator(std::span<const std::uint32_t> words, c
       spvValidateWithOptions(make_context(rules.environment).get(), options.get(), &binary, &raw);
   const Diagnostic diagnostic(raw);
   if (status == SPV_SUCCESS) return std::nullopt;
+  if (instruction) *instruction = diagnostic ? diagnostic->position.index : 0;
   std::string message = diagnostic ? diagnostic->error : "the validator gave no message";
   message.erase(message.find_last_not_of(" \n") + 1);
   return message;
@@ -58,7 +59,8 @@ std::size_t minor_version(std::span<const std::uint32_t> words) {
 }  // namespace
 
 std::string fingerprint(const Rules& rules) {
-  std::string text = std::string(spvSoftwareVersionDetailsString()) + ", " + spvTargetEnvDescription(rules.environment) + ", ";
+  std::string text =
+      std::string(spvSoftwareVersionDetailsString()) + ", " + spvTargetEnvDescription(rules.environment) + ", ";
   for (const bool rule : {rules.relaxed_block_layout, rules.uniform_buffer_standard_layout, rules.scalar_block_layout,
                           rules.workgroup_scalar_block_layout, rules.local_size_id, rules.offset_texture_operand,
                           rules.any_width_bit_operations}) {
@@ -67,9 +69,10 @@ std::string fingerprint(const Rules& rules) {
   return text;
 }
 
-std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules) {
+std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules,
+                                      std::size_t* instruction) {
   // Friendly names cost a second pass over the module, and only a message needs them.
-  const std::optional<std::string> fault = run_validator(words, rules, false);
+  const std::optional<std::string> fault = run_validator(words, rules, false, instruction);
   return fault ? run_validator(words, rules, true).value_or(*fault) : fault;
 }
 
@@ -79,7 +82,8 @@ Verdict find_rules(std::span<const std::uint32_t> words) {
     return Rules{environment, true, true, true, true, true, true, true};
   };
   const Rules plain = with_every_feature(kUniversalByMinor.at(minor));
-  for (const Rules& rules : {Rules{.environment = kVulkanByMinor.at(minor)}, with_every_feature(SPV_ENV_VULKAN_1_3), plain}) {
+  for (const Rules& rules :
+       {Rules{.environment = kVulkanByMinor.at(minor)}, with_every_feature(SPV_ENV_VULKAN_1_3), plain}) {
     if (!run_validator(words, rules, false)) return {.rules = rules, .fault = {}};
   }
   return {.rules = std::nullopt, .fault = run_validator(words, plain, true).value_or("")};

@@ -30,7 +30,9 @@ struct Rules {
 std::string fingerprint(const Rules& rules);
 
 // The validator's message, with the failing instruction; nothing if the module is valid.
-std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules);
+// `instruction` gets that instruction's number, from 1, if the module could be parsed; 0 if none is named.
+std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules,
+                                      std::size_t* instruction = nullptr);
 
 struct Verdict {
   std::optional<Rules> rules;  // the strictest that the module passes
