@@ -55,7 +55,7 @@ TEST_F(Cache, EqualOutputIsValidatedOnceInARunEvenWithNoCache) {
 
 TEST_F(Cache, LargeStagesValidatedOnSeveralThreadsGetTheirOwnVerdicts) {
   std::string body;
-  for (int i = 0; i < 400; ++i) body += "data[" + std::to_string(i) + "] += data[data[0]] * mode;";
+  for (int i = 0; i < 800; ++i) body += "data[" + std::to_string(i) + "] += data[data[0]] * mode;";
   const auto large = [&](const std::string& members) {
     return compile_glsl(
         "#version 450\n#extension GL_EXT_scalar_block_layout : require\nlayout(constant_id = 0) const uint mode = 0;"
@@ -67,7 +67,7 @@ TEST_F(Cache, LargeStagesValidatedOnSeveralThreadsGetTheirOwnVerdicts) {
   create({compute_info(valid, {{0, 3}}), compute_info(invalid, {{0, 3}}), compute_info(valid, {{0, 5}}),
           compute_info(invalid, {{0, 3}}), compute_info(valid, {{0, 7}})});
   EXPECT_THAT(outcomes(), ElementsAre("optimized", "fallback", "optimized", "fallback", "optimized"));
-  EXPECT_GT(last_record().bytes_out, 32 << 10) << "large enough to be validated side by side";
+  EXPECT_GT(last_record().bytes_out, 64 << 10) << "large enough to be validated side by side";
 }
 
 TEST_F(Cache, AnythingThatCanChangeAVerdictIsInTheKey) {
