@@ -1,26 +1,34 @@
 // A headless renderer with one ubershader for all of its materials. It is an ordinary Vulkan program.
 #include <fmt/core.h>
 #include <fmt/os.h>
-#include <png.h>
 
 #include <CLI/CLI.hpp>
 #include <chrono>
 
+#include "png_file.h"
 #include "renderer.h"
 
 namespace {
 
-void write_png(const std::string& path, VkExtent2D size, const std::vector<std::uint32_t>& pixels) {
-  png_image image{.version = PNG_IMAGE_VERSION, .width = size.width, .height = size.height, .format = PNG_FORMAT_RGBA};
-  if (png_image_write_to_file(&image, path.c_str(), 0, pixels.data(), 0, nullptr) == 0) {
-    throw std::runtime_error(fmt::format("cannot write {}: {}", path, image.message));
+void print_difference(const std::vector<std::uint32_t>& pixels, const std::vector<std::uint32_t>& reference) {
+  if (pixels.size() != reference.size()) throw std::runtime_error("the picture to compare with has another size");
+  std::size_t differing = 0;
+  int largest = 0;
+  for (std::size_t i = 0; i < pixels.size(); ++i) {
+    differing += pixels[i] != reference[i] ? 1 : 0;
+    for (const unsigned shift : {0, 8, 16, 24}) {
+      const auto level = [shift](std::uint32_t pixel) { return static_cast<int>(pixel >> shift & 255U); };
+      largest = std::max(largest, std::abs(level(pixels[i]) - level(reference[i])));
+    }
   }
+  fmt::print("difference: {} of {} pixels, by at most {} of 255\n", differing, pixels.size(), largest);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   std::string output = "scene.png";
+  std::string reference;
   std::string specs;
   std::string shaders = SAMPLE_SHADERS;
   VkExtent2D size{1600, 900};
@@ -31,6 +39,7 @@ int main(int argc, char** argv) try {
   CLI::App app("Draws a scene whose materials all come from one ubershader.");
   app.option_defaults()->always_capture_default();
   app.add_option("-o,--output", output, "Where to save the last frame, as PNG");
+  app.add_option("--compare", reference, "Say how the last frame differs from this PNG")->check(CLI::ExistingFile);
   app.add_option("--width", size.width)->check(CLI::Range(1, 4096));
   app.add_option("--height", size.height)->check(CLI::Range(1, 4096));
   app.add_option("--frames", frames, "How many frames to draw")->check(CLI::Range(1, 1'000'000));
@@ -61,7 +70,8 @@ int main(int argc, char** argv) try {
   const std::vector<std::uint32_t> pixels = render(device, pipelines, materials, size, frames);
   const std::chrono::duration<double, std::milli> drawing = std::chrono::steady_clock::now() - start;
   fmt::print(stderr, "drawing: {:.1f} ms\n", drawing.count());
-  write_png(output, size, pixels);
+  write_png(output, size.width, size.height, pixels);
+  if (!reference.empty()) print_difference(pixels, read_png(reference));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "sample-renderer: %s\n", error.what());

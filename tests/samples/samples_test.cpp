@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <png.h>
 
 #include <algorithm>
 #include <set>
 #include <sstream>
 
+#include "renderer/png_file.h"
 #include "support/lavapipe.h"
 #include "support/layer.h"
 
@@ -49,15 +49,6 @@ std::vector<std::string> render_to(const std::filesystem::path& picture) {
   return {RENDERER, "--width", "480", "--height", "270", "--output", picture};
 }
 
-gpu::Words read_png(const std::filesystem::path& path) {
-  png_image image{.version = PNG_IMAGE_VERSION};
-  if (png_image_begin_read_from_file(&image, path.c_str()) == 0) throw std::runtime_error(image.message);
-  image.format = PNG_FORMAT_RGBA;
-  gpu::Words pixels(std::size_t{image.width} * image.height);
-  if (png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr) == 0) throw std::runtime_error(image.message);
-  return pixels;
-}
-
 std::size_t count_optimized(const LayerRun& layer, const std::string& stage) {
   return std::ranges::count_if(layer.report(), [&](const StageRecord& record) {
     return record.stage == stage && record.outcome == "optimized";
@@ -86,14 +77,18 @@ TEST(Renderer, DrawsTheSamePictureThroughTheLayerWithNoValidationError) {
   }
 }
 
-TEST(Renderer, MovesTheCameraFromFrameToFrame) {
+TEST(Renderer, TellsALaterFrameFromTheFirst) {
   const TempDir folder;
-  for (const char* frames : {"1", "3"}) {
-    std::vector<std::string> command = render_to(folder / frames);
+  const auto draw = [&](const char* name, const char* frames) {
+    std::vector<std::string> command = render_to(folder / name);
     command.insert(command.end(), {"--materials", "2", "--frames", frames});
-    run_sample(command, without_layer());
-  }
-  EXPECT_TRUE(read_png(folder / "1") != read_png(folder / "3"));
+    if (std::filesystem::exists(folder / "first")) command.insert(command.end(), {"--compare", folder / "first"});
+    return run_sample(command, without_layer());
+  };
+  draw("first", "1");
+  EXPECT_THAT(draw("again", "1"), HasSubstr("difference: 0 of 129600 pixels, by at most 0 of 255"));
+  EXPECT_THAT(draw("later", "3"),
+              ::testing::ContainsRegex("difference: [1-9][0-9]+ of 129600 pixels, by at most [1-9]"));
 }
 
 TEST(Renderer, WritesADifferentSpecializationForEachMaterial) {

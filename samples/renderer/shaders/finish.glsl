@@ -35,7 +35,7 @@ vec3 apply_fog(vec3 colour, Geometry geometry) {
       break;
     }
   }
-  return mix(haze, colour, clear);
+  return lerp(haze, colour, clear);
 }
 
 vec3 tone_map(vec3 colour) {
@@ -55,10 +55,10 @@ vec3 tone_map(vec3 colour) {
       float peak = largest(colour);
       if (peak <= knee) return colour;
       float compressed = 1 - square(1 - knee) / (peak + 1 - 2 * knee);
-      return mix(colour * compressed / peak, vec3(compressed), (peak - compressed) / (peak - compressed + 6));
+      return lerp(colour * compressed / peak, vec3(compressed), (peak - compressed) / (peak - compressed + 6));
     }
     case TONE_LOGARITHMIC: {
-      vec3 desaturated = mix(colour, vec3(luminance(colour)), 0.1);
+      vec3 desaturated = lerp(colour, vec3(luminance(colour)), 0.1);
       vec3 stops = clamp((log2(max(desaturated, 1e-5)) + 9) / 12, 0, 1);
       return pow(stops * stops * (3 - 2 * stops), vec3(3.2));
     }
@@ -69,7 +69,7 @@ vec3 tone_map(vec3 colour) {
 
 vec3 grade(vec3 colour) {
   colour *= 1 + scene.grade.z * vec3(1, 0.1, -1);
-  colour = max(mix(vec3(luminance(colour)), colour, scene.grade.x), 1e-6);
+  colour = max(lerp(vec3(luminance(colour)), colour, scene.grade.x), 1e-6);
   colour = 0.18 * pow(colour / 0.18, vec3(scene.grade.y));
   vec2 from_centre = gl_FragCoord.xy / scene.viewport_exposure.xy - 0.5;
   return colour * (1 - scene.grade.w * dot(from_centre, from_centre));
@@ -91,7 +91,7 @@ vec3 debug_view(vec3 colour, Geometry geometry, Surface surface) {
     case VIEW_UV_GRID: {
       vec2 cells = geometry.uv * 8;
       vec2 line = abs(fract(cells + 0.5) - 0.5) / max(fwidth(cells), 1e-5);
-      return mix(vec3(1), vec3(fract(geometry.uv), 0.4), saturate(min(line.x, line.y)));
+      return lerp(vec3(1), vec3(fract(geometry.uv), 0.4), saturate(min(line.x, line.y)));
     }
     default: {
       float stops = saturate(log2(max(luminance(colour), 1e-4)) / 8 + 0.7);

@@ -12,7 +12,7 @@ vec3 point_light(Light light, Geometry geometry, Surface surface) {
 
 vec3 spot_light(Light light, Geometry geometry, Surface surface) {
   float along = dot(normalize(geometry.position - light.position_range.xyz), light.direction_cone.xyz);
-  float cone = smoothstep(light.direction_cone.w, mix(light.direction_cone.w, 1, 0.4), along);
+  float cone = smoothstep(light.direction_cone.w, lerp(light.direction_cone.w, 1, 0.4), along);
   if (cone <= 0) return vec3(0);
   return cone * point_light(light, geometry, surface);
 }
@@ -62,21 +62,21 @@ vec3 direct_light(Geometry geometry, Surface surface) {
 
 vec3 sky(vec3 direction, float blur) {
   float up = direction.y;
-  vec3 colour = mix(scene.horizon.rgb, scene.zenith.rgb, sqrt(saturate(up * (1.6 - blur) + blur * 0.3)));
+  vec3 colour = lerp(scene.horizon.rgb, scene.zenith.rgb, sqrt(saturate(up * (1.6 - blur) + blur * 0.3)));
   float to_sun = saturate(dot(direction, scene.sun_direction.xyz));
   colour += scene.sun_colour.rgb * 0.2 * square(square(square(to_sun)));
   if (AMBIENT == AMBIENT_CLOUDY_SKY) {
     float cloud = fractal_noise(direction.xz / (abs(up) + 0.15) * 1.5 + scene.eye_time.w * 0.05, 4);
-    vec3 lit = mix(scene.horizon.rgb * 1.3, scene.sun_colour.rgb * 0.6, to_sun);
-    colour = mix(colour, lit, smoothstep(0.5, 0.75, cloud) * saturate(up * 8) * (1 - blur));
+    vec3 lit = lerp(scene.horizon.rgb * 1.3, scene.sun_colour.rgb * 0.6, to_sun);
+    colour = lerp(colour, lit, smoothstep(0.5, 0.75, cloud) * saturate(up * 8) * (1 - blur));
   }
-  return mix(scene.ground.rgb, colour, smoothstep(-0.12 - blur, blur, up));
+  return lerp(scene.ground.rgb, colour, smoothstep(-0.12 - blur, blur, up));
 }
 
 // A fit to the integral of the microfacet model over the sky.
 vec3 ambient_reflectance(vec3 facing, float roughness, float n_v) {
   float smoothness = 1 - roughness;
-  return mix(facing * (1 - 0.45 * square(roughness)), vec3(1), grazing(n_v) * square(smoothness));
+  return lerp(facing * (1 - 0.45 * square(roughness)), vec3(1), grazing(n_v) * square(smoothness));
 }
 
 // Each primary bends by its own amount, and the glass absorbs along the chord.
@@ -91,26 +91,26 @@ vec3 refracted_sky(Geometry geometry, Surface surface, float n_v) {
 
 vec3 ambient_light(Geometry geometry, Surface surface) {
   float n_v = saturate(dot(surface.normal, geometry.to_eye));
-  vec3 above = mix(scene.horizon.rgb, scene.zenith.rgb, 0.7);
+  vec3 above = lerp(scene.horizon.rgb, scene.zenith.rgb, 0.7);
   if (AMBIENT == AMBIENT_FLAT) return (surface.albedo + surface.reflectance) * above * 0.5 * surface.occlusion;
 
-  vec3 colour = surface.albedo * mix(scene.ground.rgb, above, surface.normal.y * 0.5 + 0.5);
+  vec3 colour = surface.albedo * lerp(scene.ground.rgb, above, surface.normal.y * 0.5 + 0.5);
   if (SHADING == SHADE_GLASS) colour = refracted_sky(geometry, surface, n_v);
   if (AMBIENT != AMBIENT_HEMISPHERE) {
     vec3 normal = surface.normal;
     if (SHADING == SHADE_BRUSHED) {
       vec3 bent = cross(cross(geometry.bitangent, geometry.to_eye), geometry.bitangent);
-      normal = normalize(mix(normal, bent, object.strength * 0.6));
+      normal = normalize(lerp(normal, bent, object.strength * 0.6));
     }
     vec3 ray = reflect(-geometry.to_eye, normal);
     float unblocked = square(saturate(1 + dot(ray, geometry.normal)));
     vec3 reflected = ambient_reflectance(surface.reflectance, surface.roughness, n_v);
-    colour = mix(colour, sky(ray, surface.roughness) * unblocked, reflected);
+    colour = lerp(colour, sky(ray, surface.roughness) * unblocked, reflected);
   }
   if (SHEEN) colour += object.accent.rgb * above * square(square(1 - n_v));
   if (CLEAR_COAT) {
-    float reflected = mix(0.05, 1, grazing(saturate(dot(geometry.normal, geometry.to_eye)))) * surface.coat;
-    colour = mix(colour, sky(reflect(-geometry.to_eye, geometry.normal), 0.02), reflected);
+    float reflected = lerp(0.05, 1, grazing(saturate(dot(geometry.normal, geometry.to_eye)))) * surface.coat;
+    colour = lerp(colour, sky(reflect(-geometry.to_eye, geometry.normal), 0.02), reflected);
   }
   return colour * surface.occlusion;
 }

@@ -1,4 +1,12 @@
-// Hashes and noise for the procedural patterns.
+// Small helpers, and the hashes and noise of the procedural patterns.
+
+// A driver may expand mix() in several ways, and chooses by which operands it knows to be constant. That moves the last
+// bit of a result, so a picture that is to be compared byte for byte spells it out.
+#define DEFINE_LERP(T) T lerp(T a, T b, float amount) { return a + (b - a) * amount; }
+DEFINE_LERP(float)
+DEFINE_LERP(vec2)
+DEFINE_LERP(vec3)
+DEFINE_LERP(vec4)
 
 float square(float x) { return x * x; }
 float saturate(float x) { return clamp(x, 0, 1); }
@@ -21,9 +29,9 @@ vec3 hash(vec2 cell) {
 float value_noise(vec2 p) {
   vec2 cell = floor(p), f = fract(p);
   f = f * f * (3 - 2 * f);
-  float below = mix(hash(cell).x, hash(cell + vec2(1, 0)).x, f.x);
-  float above = mix(hash(cell + vec2(0, 1)).x, hash(cell + vec2(1, 1)).x, f.x);
-  return mix(below, above, f.y);
+  float below = lerp(hash(cell).x, hash(cell + vec2(1, 0)).x, f.x);
+  float above = lerp(hash(cell + vec2(0, 1)).x, hash(cell + vec2(1, 1)).x, f.x);
+  return lerp(below, above, f.y);
 }
 
 float fractal_noise(vec2 p, int octaves) {

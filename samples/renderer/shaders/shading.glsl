@@ -16,13 +16,13 @@ Angles angles_between(vec3 normal, vec3 to_eye, vec3 to_light) {
 }
 
 float grazing(float cosine) { return square(square(1 - cosine)) * (1 - cosine); }
-vec3 fresnel(vec3 facing, float cosine) { return mix(facing, vec3(1), grazing(cosine)); }
+vec3 fresnel(vec3 facing, float cosine) { return lerp(facing, vec3(1), grazing(cosine)); }
 
 // The GGX distribution times height-correlated Smith visibility.
 float microfacets(Angles a, float roughness) {
   float alpha2 = square(square(roughness)), n_l = saturate(a.n_l);
   float distribution = alpha2 / square(square(a.n_h) * (alpha2 - 1) + 1);
-  float masking = n_l * sqrt(mix(square(a.n_v), 1, alpha2)) + a.n_v * sqrt(mix(square(n_l), 1, alpha2));
+  float masking = n_l * sqrt(lerp(square(a.n_v), 1, alpha2)) + a.n_v * sqrt(lerp(square(n_l), 1, alpha2));
   return distribution * 0.5 / max(masking, 1e-4) * n_l;
 }
 
@@ -85,7 +85,7 @@ vec3 shade_skin(Angles a, Geometry geometry, Surface surface) {
   vec3 scattered = clamp((a.n_l + wrap) / (1 + wrap), 0, 1);
   float behind = saturate(dot(geometry.to_eye, -normalize(a.to_light + surface.normal * 0.3)));
   vec3 transmitted = exp(-surface.thickness * 3 / max(object.accent.rgb, 0.02)) * (pow(behind, 4) + 0.3);
-  float oil = mix(microfacets(a, surface.roughness), microfacets(a, surface.roughness / 2), 0.15);
+  float oil = lerp(microfacets(a, surface.roughness), microfacets(a, surface.roughness / 2), 0.15);
   return surface.albedo * (scattered + transmitted) + fresnel(vec3(0.028), a.l_h) * oil;
 }
 
@@ -111,7 +111,7 @@ vec3 shade_hair(Angles a, Geometry geometry, Surface surface) {
 
 vec3 shade_technical(Angles a, Surface surface) {
   vec3 cool = vec3(0, 0.02, 0.25) + surface.albedo * 0.1, warm = vec3(0.35, 0.25, 0) + surface.albedo * 0.4;
-  return mix(cool, warm, a.n_l * 0.5 + 0.5) + pow(a.n_h, 90);
+  return lerp(cool, warm, a.n_l * 0.5 + 0.5) + pow(a.n_h, 90);
 }
 
 vec3 shade(Geometry geometry, Surface surface, vec3 to_light) {
@@ -151,8 +151,8 @@ vec3 shade(Geometry geometry, Surface surface, vec3 to_light) {
   if (SHEEN) colour = colour * (1 - 0.15 * largest(object.accent.rgb)) + object.accent.rgb * fuzz(a, 0.5);
   if (CLEAR_COAT) {
     Angles coat = angles_between(geometry.normal, geometry.to_eye, to_light);
-    float reflected = mix(0.04, 1, grazing(coat.l_h)) * surface.coat;
-    colour = mix(colour, vec3(microfacets(coat, 0.12)), reflected);
+    float reflected = lerp(0.04, 1, grazing(coat.l_h)) * surface.coat;
+    colour = lerp(colour, vec3(microfacets(coat, 0.12)), reflected);
   }
   return colour;
 }

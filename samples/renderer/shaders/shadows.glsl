@@ -9,7 +9,7 @@ float bilinear_shadow(sampler2D map, vec3 point) {
   vec2 size = vec2(textureSize(map, 0));
   vec2 texel = point.xy * size - 0.5, f = fract(texel);
   vec4 lit = step(point.z, textureGather(map, (floor(texel) + 1) / size));
-  return mix(mix(lit.w, lit.z, f.x), mix(lit.x, lit.y, f.x), f.y);
+  return lerp(lerp(lit.w, lit.z, f.x), lerp(lit.x, lit.y, f.x), f.y);
 }
 
 float tent_shadow(sampler2D map, vec3 point) {

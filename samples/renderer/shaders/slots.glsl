@@ -22,8 +22,8 @@ vec4 cubic_image(vec2 uv, float layer) {
   vec2 low = (floor(texel) - 0.5 + w1 / (w0 + w1)) / size;
   vec2 high = (floor(texel) + 1.5 + w3 / (w2 + w3)) / size;
   vec2 blend = w2 + w3;
-  return mix(mix(image_at(low, layer), image_at(vec2(high.x, low.y), layer), blend.x),
-             mix(image_at(vec2(low.x, high.y), layer), image_at(high, layer), blend.x), blend.y);
+  return lerp(lerp(image_at(low, layer), image_at(vec2(high.x, low.y), layer), blend.x),
+             lerp(image_at(vec2(low.x, high.y), layer), image_at(high, layer), blend.x), blend.y);
 }
 
 // Hides repetition by blending three shifted copies over a triangular grid.
@@ -31,7 +31,7 @@ vec4 untiled_image(vec2 uv, float layer) {
   vec2 skewed = mat2(1, 0, -0.57735, 1.1547) * uv * 2;
   vec2 cell = floor(skewed), f = fract(skewed);
   float upper = step(1, f.x + f.y);
-  vec3 weights = abs(vec3(1 - f.x - f.y, mix(f, 1 - f.yx, upper)));
+  vec3 weights = abs(vec3(1 - f.x - f.y, lerp(f, 1 - f.yx, upper)));
   weights *= weights * weights;
   vec4 sum = weights.x * image_at(uv + hash(cell + upper).xy, layer);
   sum += weights.y * image_at(uv + hash(cell + vec2(1, 0)).xy, layer);
@@ -53,7 +53,7 @@ vec4 filtered_image(uint slot, vec2 uv) {
   }
 }
 
-vec4 two_tone(float amount) { return vec4(mix(object.accent.rgb, vec3(1), amount), amount); }
+vec4 two_tone(float amount) { return vec4(lerp(object.accent.rgb, vec3(1), amount), amount); }
 
 float hexagons(vec2 uv) {
   const vec2 period = vec2(1, 1.7320508);

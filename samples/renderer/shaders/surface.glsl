@@ -19,7 +19,7 @@ vec2 parallax_uv(Geometry geometry) {
   vec2 reach = eye.xy / (abs(eye.z) + 0.4) * 0.06 / object.tiling;
   if (PARALLAX == PARALLAX_OFFSET) return geometry.uv - reach * depth_at(geometry.uv);
 
-  float stride = 1 / mix(16, 6, abs(eye.z));
+  float stride = 1 / lerp(16, 6, abs(eye.z));
   float ray = 0, gap = 0, previous_gap = 0;
   for (; ray <= 1; ray += stride) {
     previous_gap = gap;
@@ -58,8 +58,8 @@ void apply_decals(Geometry geometry, inout Surface surface) {
     vec3 local = (geometry.position - decal.centre_radius.xyz) / decal.centre_radius.w;
     float ring = 1 - smoothstep(0.008, 0.011, abs(length(local.xz) - 1));
     float cover = ring * decal.colour.a * saturate(geometry.normal.y * 4) * step(abs(local.y), 0.1);
-    surface.albedo = mix(surface.albedo, decal.colour.rgb, cover);
-    surface.roughness = mix(surface.roughness, 0.7, cover);
+    surface.albedo = lerp(surface.albedo, decal.colour.rgb, cover);
+    surface.roughness = lerp(surface.roughness, 0.7, cover);
     surface.metallic *= 1 - cover;
   }
 }
@@ -71,17 +71,17 @@ void apply_weather(Geometry geometry, inout Surface surface) {
     float age = fract(scene.eye_time.w + drop.z);
     float ripple = sin((drop.x - age) * 30) * (1 - age) * saturate(1 - abs(drop.x - age) * 5);
     float wet = smoothstep(0.2, 0.6, patches + geometry.normal.y * 0.3);
-    surface.albedo *= mix(1, 0.4, wet * (1 - surface.metallic));
-    surface.roughness = mix(surface.roughness, 0.08, wet);
-    surface.normal = normalize(mix(surface.normal, geometry.normal, wet * 0.7) + geometry.tangent * ripple * 0.2);
+    surface.albedo *= lerp(1, 0.4, wet * (1 - surface.metallic));
+    surface.roughness = lerp(surface.roughness, 0.08, wet);
+    surface.normal = normalize(lerp(surface.normal, geometry.normal, wet * 0.7) + geometry.tangent * ripple * 0.2);
     return;
   }
   bool snow = WEATHER == WEATHER_SNOW;
   float facing = surface.normal.y + (patches - 0.5) * 0.3;
   float cover = snow ? smoothstep(0.62, 0.7, facing) : 0.8 * smoothstep(0.1, 1, facing);
-  surface.albedo = mix(surface.albedo, snow ? vec3(0.9, 0.93, 1) : vec3(0.55, 0.42, 0.28), cover);
-  surface.normal = normalize(mix(surface.normal, geometry.normal, cover * 0.8));
-  surface.roughness = mix(surface.roughness, 0.9, cover);
+  surface.albedo = lerp(surface.albedo, snow ? vec3(0.9, 0.93, 1) : vec3(0.55, 0.42, 0.28), cover);
+  surface.normal = normalize(lerp(surface.normal, geometry.normal, cover * 0.8));
+  surface.roughness = lerp(surface.roughness, 0.9, cover);
   surface.metallic *= 1 - cover;
   surface.coat *= 1 - cover;
 }
@@ -108,17 +108,17 @@ Surface build_surface(inout Geometry geometry) {
   if (BUMP_SLOT != 0) {
     surface.normal = bumped(surface.normal, geometry.position, read_slot(BUMP_SLOT, geometry, 1).a * 0.012);
   }
-  if (ROUGHNESS_SLOT != 0) surface.roughness = mix(0.9, surface.roughness, read_slot(ROUGHNESS_SLOT, geometry, 1).a);
+  if (ROUGHNESS_SLOT != 0) surface.roughness = lerp(0.9, surface.roughness, read_slot(ROUGHNESS_SLOT, geometry, 1).a);
   if (METALLIC_SLOT != 0) surface.metallic *= read_slot(METALLIC_SLOT, geometry, 1).a;
-  if (OCCLUSION_SLOT != 0) surface.occlusion = mix(0.3, 1, read_slot(OCCLUSION_SLOT, geometry, 1).a);
+  if (OCCLUSION_SLOT != 0) surface.occlusion = lerp(0.3, 1, read_slot(OCCLUSION_SLOT, geometry, 1).a);
   if (THICKNESS_SLOT != 0) surface.thickness = read_slot(THICKNESS_SLOT, geometry, 1).a;
   if (EMISSION_SLOT != 0) {
     surface.emission = object.accent.rgb * object.strength * (1 - read_slot(EMISSION_SLOT, geometry, 1).a);
   }
   if (LAYER_MASK_SLOT != 0) {
     float cover = smoothstep(0.45, 0.6, read_slot(LAYER_MASK_SLOT, geometry, 1).a);
-    surface.albedo = mix(surface.albedo, object.accent.rgb, cover);
-    surface.roughness = mix(surface.roughness, 0.85, cover);
+    surface.albedo = lerp(surface.albedo, object.accent.rgb, cover);
+    surface.roughness = lerp(surface.roughness, 0.85, cover);
     surface.metallic *= 1 - cover;
     surface.coat *= 1 - cover;
   }
@@ -128,10 +128,10 @@ Surface build_surface(inout Geometry geometry) {
   if (ALPHA != 0) apply_alpha(geometry, surface);
 
   surface.roughness = clamp(surface.roughness, 0.06, 1);
-  surface.reflectance = mix(vec3(0.04), surface.albedo, surface.metallic);
+  surface.reflectance = lerp(vec3(0.04), surface.albedo, surface.metallic);
   if (IRIDESCENCE) {
-    vec3 film = thin_film(saturate(dot(surface.normal, geometry.to_eye)), mix(280, 620, surface.thickness));
-    surface.reflectance = mix(surface.reflectance, film, object.strength);
+    vec3 film = thin_film(saturate(dot(surface.normal, geometry.to_eye)), lerp(280, 620, surface.thickness));
+    surface.reflectance = lerp(surface.reflectance, film, object.strength);
   }
   surface.albedo *= 1 - surface.metallic;
   return surface;

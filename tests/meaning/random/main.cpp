@@ -91,7 +91,9 @@ void work(const Settings& settings, Progress& progress) {
     progress.same += result.plain == Outcome::kSame ? 1 : 0;
     progress.same_after_spirv_opt += result.after_spirv_opt == Outcome::kSame ? 1 : 0;
     progress.saving = false;
-    ++progress.seed;
+    const std::uint64_t programs = ++progress.seed - settings.first;
+    if (programs % 1000 == 0)
+      fmt::print(stderr, "{} of {} programs, {} failed\n", programs, settings.count, progress.failures);
   }
 }
 
