@@ -105,7 +105,7 @@ vec3 ambient_light(Geometry geometry, Surface surface) {
     vec3 ray = reflect(-geometry.to_eye, normal);
     float unblocked = square(saturate(1 + dot(ray, geometry.normal)));
     vec3 reflected = ambient_reflectance(surface.reflectance, surface.roughness, n_v);
-    colour = lerp(colour, sky(ray, surface.roughness) * unblocked, reflected);
+    colour += (sky(ray, surface.roughness) * unblocked - colour) * reflected;
   }
   if (SHEEN) colour += object.accent.rgb * above * square(square(1 - n_v));
   if (CLEAR_COAT) {
