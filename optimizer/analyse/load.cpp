@@ -1,8 +1,7 @@
 // Brings a module's words into the form that the reader expects.
-#include <unordered_map>
-
 #include "analyse/reader.h"
 #include "analyse/understood.h"
+#include "ir/containers.h"
 
 namespace whittle {
 namespace {
@@ -13,68 +12,83 @@ constexpr Word swap_bytes(Word word) {
   return word << 24U | (word & 0xff00U) << 8U | (word >> 8U & 0xff00U) | word >> 24U;
 }
 
-// Tables are indexed by id, so a small module with a huge bound would otherwise cost as much as a huge module.
+// Tables are indexed by id, and optimizers leave ids so sparse that those would be several times the module's size.
 class Renumberer {
  public:
-  explicit Renumberer(std::vector<Word>& words) : words_(words) {}
+  explicit Renumberer(std::span<Word> words) : words_(words), bound_(words[3]), new_ids_(bound_) {}
 
   void run() {
     for (Offset offset = kHeaderWords; offset < words_.size(); offset += length_of(words_[offset])) {
       const grammar::Opcode& layout = check_instruction(words_, offset);
       const Word opcode = opcode_of(words_[offset]);
-      const std::span<Word> all = std::span(words_).subspan(offset, length_of(words_[offset]));
+      const std::span<Word> all = words_.subspan(offset, length_of(words_[offset]));
       const std::span<Word> operands = all.subspan(layout.head);
-      for (Word& id : all.subspan(1, layout.head - 1U)) renumber(id);
-      renumber_operands(opcode, operands);
-      if (opcode == spv::OpExtInstImport)
-        facts_[all[1]].is_opencl_debug = instruction_set(string_of(operands)) == InstructionSet::kOpenClDebug;
-      if (opcode == spv::OpTypeInt) facts_[all[1]].is_wide = operands[0] > 32;
-      if (layout.head == 3) facts_[all[2]].is_wide = facts_[all[1]].is_wide;
+      if (layout.head == 3) {
+        renumber(all[2], renumber(all[1]) & kWide);
+      } else if (layout.head == 2) {
+        renumber(all[1], facts_of(opcode, operands));
+      }
+      renumber_operands(opcode, layout, operands);
     }
-    words_[3] = static_cast<Word>(facts_.size());
+    words_[3] = next_id_;
   }
 
  private:
-  struct Facts {
-    bool is_wide = false;  // a 64-bit integer type or value
-    bool is_opencl_debug = false;
-  };
+  // What decides the layout of later instructions is kept in the bits above each new id.
+  static constexpr Word kWide = 1U << 31U;  // a 64-bit integer type or value
+  static constexpr Word kOpenClDebugSet = 1U << 30U;
 
-  void renumber(Word& id) {
-    if (id == 0 || id >= words_[3]) refuse("id " + std::to_string(id) + " is outside the module's bound");
-    const auto [found, added] = new_ids_.try_emplace(id, static_cast<Id>(facts_.size()));
-    if (added) facts_.emplace_back();
-    id = found->second;
+  static Word facts_of(Word opcode, Words operands) {
+    if (opcode == spv::OpTypeInt) return operands[0] > 32 ? kWide : 0;
+    return opcode == spv::OpExtInstImport && instruction_set(string_of(operands)) == InstructionSet::kOpenClDebug ? kOpenClDebugSet : 0;
+  }
+
+  // Returns the facts about the id.
+  Word renumber(Word& id, Word facts = 0) {
+    if (id - 1 >= bound_ - 1) refuse_id(id, "is outside the module's bound");
+    Word& entry = new_ids_.at(id);
+    entry |= facts | (entry == 0 ? next_id_ : 0);
+    id = entry & kMaxIdBound;
+    next_id_ += id == next_id_ ? 1 : 0;
+    return entry;
   }
 
   void renumber_every(std::span<Word> operands, std::size_t first, std::size_t stride) {
     for (std::size_t i = first; i < operands.size(); i += stride) renumber(operands[i]);
   }
 
-  void renumber_operands(Word opcode, std::span<Word> operands) {
-    if (opcode == spv::OpEntryPoint) {
-      renumber(operands[1]);
-      renumber_every(operands, 2 + string_length(operands.subspan(2)), 1);
-      return;
-    }
-    IdMask mask = grammar::id_mask(opcode, grammar::find(opcode), operands);
+  void renumber_masked(std::span<Word> operands, IdMask mask) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (is_id(mask, i)) renumber(operands[i]);
-      if (i == 0 && (opcode == spv::OpExtInst || opcode == spv::OpExtInstWithForwardRefsKHR) &&
-          facts_[operands[0]].is_opencl_debug) {
-        mask = grammar::opencl_debug_id_mask(operands[1]);
-      }
-    }
-    if (opcode == spv::OpGroupMemberDecorate) renumber_every(operands, 1, 2);
-    if (opcode == spv::OpSwitch) {
-      const std::size_t stride = facts_[operands[0]].is_wide ? 3 : 2;
-      renumber_every(operands, 1 + stride, stride);
     }
   }
 
-  std::vector<Word>& words_;
-  std::unordered_map<Id, Id> new_ids_;
-  std::vector<Facts> facts_{1};  // by new id
+  void renumber_operands(Word opcode, const grammar::Opcode& layout, std::span<Word> operands) {
+    switch (opcode) {
+      case spv::OpEntryPoint:
+        renumber(operands[1]);
+        return renumber_every(operands, 2 + string_length(operands.subspan(2)), 1);
+      case spv::OpGroupMemberDecorate:
+        renumber(operands[0]);
+        return renumber_every(operands, 1, 2);
+      case spv::OpSwitch: {
+        const std::size_t stride = (renumber(operands[0]) & kWide) != 0 ? 3 : 2;
+        return renumber_every(operands, 1, stride);
+      }
+      case spv::OpExtInst:
+      case spv::OpExtInstWithForwardRefsKHR: {
+        const bool has_literals = (renumber(operands[0]) & kOpenClDebugSet) != 0;
+        return renumber_masked(operands, (has_literals ? grammar::opencl_debug_id_mask(operands[1]) : kAllIds) & ~IdMask{0b11});
+      }
+      default:
+        return renumber_masked(operands, grammar::id_mask(opcode, layout, operands));
+    }
+  }
+
+  std::span<Word> words_;
+  Word bound_;
+  SparseTable new_ids_;
+  Id next_id_ = 1;
 };
 
 }  // namespace

@@ -11,13 +11,13 @@ std::size_t bytes_of(const Lists&... lists) {
 }  // namespace
 
 const Definition& Program::definition(Id id) const {
-  if (id >= definitions.size() || definitions[id].offset == 0) refuse("id " + std::to_string(id) + " is not defined");
+  if (id >= definitions.size() || definitions[id].offset == 0) refuse_id(id, "is not defined");
   return definitions[id];
 }
 
 FunctionIndex Program::function_index(Id id) const {
   const auto found = std::ranges::lower_bound(functions, definition(id).offset, {}, &Function::offset);
-  if (found == functions.end() || found->id != id) refuse("id " + std::to_string(id) + " is not a function");
+  if (found == functions.end() || found->id != id) refuse_id(id, "is not a function");
   return static_cast<FunctionIndex>(found - functions.begin());
 }
 
@@ -25,7 +25,7 @@ InstructionSet Program::set(Id id) const {
   for (const auto& [candidate, kind] : sets) {
     if (candidate == id) return kind;
   }
-  refuse("id " + std::to_string(id) + " is not an instruction set");
+  refuse_id(id, "is not an instruction set");
 }
 
 IdMask Program::id_mask(InstructionView instruction) const {

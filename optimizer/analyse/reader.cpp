@@ -58,9 +58,9 @@ class Reader {
     if (layout.head >= 2) {
       const Id id = words_[offset_ + layout.head - 1];
       if (id == 0 || id >= program_.definitions.size())
-        refuse("id " + std::to_string(id) + " is outside the module's bound");
+        refuse_id(id, "is outside the module's bound");
       Definition& definition = program_.definitions[id];
-      if (definition.offset != 0) refuse("id " + std::to_string(id) + " is defined twice");
+      if (definition.offset != 0) refuse_id(id, "is defined twice");
       definition.offset = offset_;
       definition.flags |= flags;
     }

@@ -53,7 +53,7 @@ void StepWriter::list_assignments() {
 BlockIndex StepWriter::block_of(Id label) const {
   const BlockIndex block = label < origins_.size() ? origins_[label].index - 1 : end_block_;
   if (block < first_block_ || block >= end_block_ || outline_.blocks[block].label != label) {
-    refuse("id " + std::to_string(label) + " is not a block of the function that names it");
+    refuse_id(label, "is not a block of the function that names it");
   }
   return block;
 }
@@ -79,7 +79,7 @@ void StepWriter::end_arm(Arm outer) {
 void StepWriter::reload(Id id) {
   Origin& origin = origins_[id];
   if (origin.index >= size() || program_.steps[origin.index].offset != program_.definitions[id].offset) {
-    refuse("id " + std::to_string(id) + " is used before its definition");
+    refuse_id(id, "is used before its definition");
   }
   program_.steps[origin.index].escapes = true;
   origin.arm = arm_;

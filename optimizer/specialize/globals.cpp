@@ -21,7 +21,7 @@ bool Globals::push_missing(Id user, Id id) {
                           program_.at(definition.offset).opcode() == spv::OpTypePointer;
   if ((definition.offset >= program_.definitions[user].offset && !is_forward) ||
       (definition.flags & Definition::kInFunction) != 0) {
-    refuse("id " + std::to_string(id) + " is used before its definition");
+    refuse_id(id, "is used before its definition");
   }
   if (context_.bindings[id] != 0) return false;
   stack_.push_back(id);
@@ -38,7 +38,7 @@ bool Globals::push_needs(Id id, InstructionView source, IdMask mask) {
 Value Globals::resolve(Id id) {
   const Definition& wanted = program_.definition(id);
   if ((wanted.flags & Definition::kInFunction) != 0 && program_.at(wanted.offset).opcode() != spv::OpUndef) {
-    refuse("id " + std::to_string(id) + " is used where it has no value");
+    refuse_id(id, "is used where it has no value");
   }
   if (const Value known = context_.bindings[id]; known != 0 && known < graph_.size()) return known;
   stack_.assign(1, id);
@@ -112,7 +112,7 @@ Value Globals::make(Id id, InstructionView source, IdMask mask) {
   if (source.layout().is_type) return make_type(graph_, program_, instruction);
   if (instruction.op == spv::OpString || instruction.op == spv::OpExtInstImport) return graph_.declare(instruction);
   instruction.type = source.type() != 0 ? context_.bindings[source.type()] : 0;
-  if (graph_[instruction.type].type != Graph::kIsType) refuse("id " + std::to_string(id) + " is not a type or a value");
+  if (graph_[instruction.type].type != Graph::kIsType) refuse_id(id, "is not a type or a value");
   switch (instruction.op) {
     case spv::OpConstantTrue:
     case spv::OpConstantFalse:

@@ -33,7 +33,7 @@ Walker::Walker(Context& context)
 
 Value Walker::global(Id id) {
   if ((program_.definition(id).flags & Definition::kInFunction) != 0)
-    refuse("id " + std::to_string(id) + " is named outside its function");
+    refuse_id(id, "is named outside its function");
   return value(id);
 }
 

@@ -6,6 +6,7 @@ namespace whittle {
 
 void refuse(std::string reason) { throw Refusal{std::move(reason)}; }
 void refuse(const char* reason) { refuse(std::string(reason)); }
+void refuse_id(Id id, const char* fault) { refuse("id " + std::to_string(id) + " " + fault); }
 
 std::size_t string_length(Words words) {
   const auto last =

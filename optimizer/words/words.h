@@ -26,6 +26,7 @@ struct Refusal {
 
 [[noreturn]] void refuse(std::string reason);
 [[noreturn]] void refuse(const char* reason);
+[[noreturn]] void refuse_id(Id id, const char* fault);
 
 constexpr Word opcode_of(Word first) { return first & spv::OpCodeMask; }
 constexpr Word length_of(Word first) { return first >> spv::WordCountShift; }
