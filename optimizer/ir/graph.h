@@ -45,6 +45,7 @@ struct Node {
     kSourcePhi = 1U << 9U,     // of a phi: the input has one of this type, so it is legal
     kUnshareable = 1U << 10U,  // of a variable: nothing outside the invocation can read it
     kTerminates = 1U << 11U,
+    kIndexedDynamically = 1U << 12U,  // of a kOpSlotPointer: its operands index into the array that is its type
   };
 
   std::uint16_t op;

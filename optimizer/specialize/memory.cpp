@@ -30,7 +30,13 @@ void Memory::add_slots(Value type, Value initial, const Slot& pattern) {
   }
 }
 
-Value Memory::declare(Id id, Owner owner, std::uint32_t body) {
+void Memory::start_function(std::uint32_t body, bool is_whole_invocation) {
+  body_ = body;
+  is_whole_invocation_ = is_whole_invocation;
+  tables_.clear();
+}
+
+Value Memory::declare(Id id, Owner owner) {
   const Program& program = context_.program;
   const Definition& definition = program.definitions[id];
   const InstructionView source = program.at(definition.offset);
@@ -69,7 +75,7 @@ Value Memory::declare(Id id, Owner owner, std::uint32_t body) {
                                                      .mask = mask,
                                                      .traits = definition.traits,
                                                      .source = id});
-  graph_.bodies[body].variables.push_back(variable);
+  graph_.bodies[body_].variables.push_back(variable);
   in_memory_.emplace_back(owner, id);
   return context_.bindings.at(id) = variable;
 }
@@ -120,19 +126,28 @@ Value Memory::chain_in_memory(const Instruction& instruction) {
   return pointer;
 }
 
-// 0 unless the indices choose one slot.
+Value Memory::make_slot_pointer(Id variable, SlotIndex slot, Value type, Values indices, std::uint16_t flags) {
+  const Value pointer = graph_.make({.op = kOpSlotPointer, .type = type, .operands = indices, .source = variable}, flags);
+  graph_[pointer].link = slot;
+  return pointer;
+}
+
+// 0 if the variable must stay in memory.
 Value Memory::chain_in_slots(const Instruction& instruction) {
   const Node base = graph_[instruction.operands[0]];
+  if (base.is(Node::kIndexedDynamically)) return 0;
   Value type = base.type;
   SlotIndex slot = base.link;
   std::array<Value, 2> path{};
   std::size_t depth = base.count;
   std::ranges::copy(graph_.operands(instruction.operands[0]), path.begin());
-  for (const Value index : instruction.operands.subspan(1)) {
+  for (Values rest = instruction.operands.subspan(1); !rest.empty(); rest = rest.subspan(1)) {
+    const Value index = rest[0];
     const TypeInfo& info = graph_.info(type);
     const bool is_known = graph_[index].op == spv::OpConstant;
     const std::uint64_t position = is_known ? bits_of(graph_, index) : 0;
     const Value member = graph_.member_type(type, position);
+    if (!is_known && info.kind == TypeKind::kArray) return make_slot_pointer(base.source, slot, type, rest, Node::kIndexedDynamically);
     if (member == 0 || (!is_known && info.kind != TypeKind::kVector)) return 0;
     if (info.kind == TypeKind::kStruct) {
       for (const Value earlier : graph_.operands(type).first(position)) slot += graph_.info(earlier).slots;
@@ -143,16 +158,39 @@ Value Memory::chain_in_slots(const Instruction& instruction) {
     }
     type = member;
   }
-  const Value pointer = graph_.make(
-      {.op = kOpSlotPointer, .type = type, .operands = Values(path).first(depth), .source = base.source}, 0);
-  graph_[pointer].link = slot;
-  return pointer;
+  return make_slot_pointer(base.source, slot, type, Values(path).first(depth), 0);
+}
+
+// Front ends index a constant array by copying it to a variable. Each such array gets one variable instead, with an
+// initializer, which drivers recognize as a table. Gives 0 if the slots hold anything else.
+Value Memory::load_from_table(const Instruction& instruction) {
+  const Node pointer = graph_[instruction.operands[0]];
+  if (slots_[pointer.link].owner == kOwnedByInvocation || instruction.operands.size() > 1) return 0;
+  SlotIndex slot = pointer.link;
+  const Value contents = read(pointer.type, slot);
+  if (!graph_[contents].is(Node::kConstant)) return 0;
+  const auto pointer_to = [&](Value type) {
+    return make_type(graph_, context_.program, {.op = spv::OpTypePointer, .operands = std::array<Word, 2>{spv::StorageClassFunction, type}, .mask = 0b10});
+  };
+  Value& table = tables_[contents];
+  if (table == 0) {
+    table = graph_.make_global({.op = spv::OpVariable, .type = pointer_to(pointer.type), .operands = std::array<Word, 2>{spv::StorageClassFunction, contents}, .mask = 0b10},
+                               Node::kHasResult | Node::kReadOnly);
+    graph_[table].link = table;
+    graph_.bodies[body_].variables.push_back(table);
+  }
+  std::vector<Value> chain{table};
+  std::ranges::copy(graph_.operands(instruction.operands[0]), std::back_inserter(chain));
+  const std::array element{chain_in_memory({.op = spv::OpAccessChain, .type = pointer_to(instruction.type), .operands = chain})};
+  Instruction load = instruction;
+  load.operands = element;
+  return builder_.add(load);
 }
 
 inline bool Memory::is_in_slots(Value pointer, Words memory_operands) {
   const Node& node = graph_[pointer];
   if (node.op != kOpSlotPointer) return false;
-  if (!is_ordered(memory_operands) && (is_whole_invocation_ || slots_[node.link].owner != kOwnedByInvocation))
+  if (!node.is(Node::kIndexedDynamically) && !is_ordered(memory_operands) && (is_whole_invocation_ || slots_[node.link].owner != kOwnedByInvocation))
     return true;
   context_.plan.keep_in_memory(node.source);
   return false;
@@ -184,6 +222,9 @@ Value Memory::read_part(Value whole, Value index, Traits traits) {
 Value Memory::load(const Instruction& instruction) {
   const Value pointer = instruction.operands[0];
   const Words memory_operands = instruction.operands.subspan(1);
+  if (graph_[pointer].is(Node::kIndexedDynamically)) {
+    if (const Value element = load_from_table(instruction)) return element;
+  }
   if (is_in_slots(pointer, memory_operands)) {
     SlotIndex slot = graph_[pointer].link;
     const std::size_t depth = graph_[pointer].count;
@@ -210,7 +251,11 @@ void Memory::write(Value type, Value value, SlotIndex& slot) {
   }
   const std::uint32_t length = graph_.info(type).length;
   context_.spend(length);
-  for (std::uint32_t i = 0; i < length; ++i) write(graph_.member_type(type, i), builder_.extract(value, i), slot);
+  const bool lists_members = (graph_[value].op == spv::OpCompositeConstruct || graph_[value].op == spv::OpConstantComposite) &&
+                             graph_[value].count == length && graph_.type_of(value) == type;
+  for (std::uint32_t i = 0; i < length; ++i) {
+    write(graph_.member_type(type, i), lists_members ? graph_.operand(value, i) : builder_.extract(value, i), slot);
+  }
 }
 
 Value Memory::write_part(Value whole, Values path, Value part, Traits traits) {
@@ -251,7 +296,7 @@ void Memory::copy(const Instruction& instruction) {
   const Value target = instruction.operands[0];
   const Value source = instruction.operands[1];
   const Value in_slots = graph_[source].op == kOpSlotPointer ? source : target;
-  if (graph_[in_slots].op != kOpSlotPointer || instruction.operands.size() > 2) {
+  if (graph_[in_slots].op != kOpSlotPointer || graph_[in_slots].is(Node::kIndexedDynamically) || instruction.operands.size() > 2) {
     graph_.append_effect(instruction, 0);
     return;
   }

@@ -17,12 +17,12 @@ class Memory {
   // `debug` may be null.
   Memory(Context& context, Globals& globals, Builder& builder, Slots& slots, DebugInfo* debug);
 
-  // Binds a variable that has no value yet. One of Function storage belongs to `owner`, and is listed in `body`.
-  Value declare(Id id, Owner owner, std::uint32_t body);
+  // Binds a variable that has no value yet. One of Function storage belongs to `owner`.
+  Value declare(Id id, Owner owner);
   // Unbinds the variables that `owner` has in memory, so that each call gets its own.
   void end_call(Owner owner);
   // Private variables can live in slots only where one walk sees all that happens to them.
-  void start_function(bool is_whole_invocation) { is_whole_invocation_ = is_whole_invocation; }
+  void start_function(std::uint32_t body, bool is_whole_invocation);
 
   Value access_chain(const Instruction& instruction);
   Value load(const Instruction& instruction);
@@ -38,6 +38,8 @@ class Memory {
  private:
   void add_slots(Value type, Value initial, const Slot& pattern);
   bool is_in_slots(Value pointer, Words memory_operands);
+  Value make_slot_pointer(Id variable, SlotIndex slot, Value type, Values indices, std::uint16_t flags);
+  Value load_from_table(const Instruction& instruction);
   Value chain_in_slots(const Instruction& instruction);
   Value chain_in_memory(const Instruction& instruction);
   Value read(Value type, SlotIndex& slot);
@@ -55,6 +57,8 @@ class Memory {
   DebugInfo* debug_;
   std::vector<std::pair<Owner, Id>> in_memory_;
   Buffer<Value> members_{64};
+  std::unordered_map<Value, Value> tables_;  // by contents
+  std::uint32_t body_ = 0;
   bool is_whole_invocation_ = false;
 };
 

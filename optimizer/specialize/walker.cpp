@@ -44,7 +44,7 @@ Value Walker::first_value(Id id) {
       return declare_function(id);
     case spv::OpVariable:
     case spv::OpUntypedVariableKHR:
-      return memory_.declare(id, calls_.empty() ? kNoOwner : owner_of(calls_.back().function), body_);
+      return memory_.declare(id, calls_.empty() ? kNoOwner : owner_of(calls_.back().function));
     default:
       return globals_.resolve(id);
   }
@@ -84,7 +84,7 @@ void Walker::walk_function(std::uint32_t body) {
   }
   if (function.begin == function.end) return;
 
-  memory_.start_function(function.is_entry && function.call_sites == 0 &&
+  memory_.start_function(body, function.is_entry && function.call_sites == 0 &&
                          (program_.definitions[function.id].flags & Definition::kLinked) == 0);
   if (debug_) debug_->start_function();
   graph_.bodies[body].head = head;
