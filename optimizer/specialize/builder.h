@@ -31,7 +31,7 @@ class Builder {
   struct Lane {
     static constexpr Word kScalar = ~Word{0};
 
-    Value value = 0;  // 0 if undefined
+    Value value = 0;
     Word index = kScalar;
 
     bool operator==(const Lane&) const = default;

@@ -34,7 +34,6 @@ Builder::Lane Builder::trace(Value vector, Word index) {
   for (int hop = 0; hop < kMaxHops; ++hop) {
     const Node& node = graph_[vector];
     const Words operands = graph_.operands(vector);
-    if (node.op == spv::OpUndef) return {};
     if (node.is(Node::kGlobal)) {
       const Value member = member_of_constant(graph_, vector, index);
       return member != 0 ? Lane{member} : Lane{vector, index};
@@ -45,7 +44,7 @@ Builder::Lane Builder::trace(Value vector, Word index) {
     } else if (node.op == spv::OpVectorShuffle && index < operands.size() - 2) {
       const Word split = graph_.info_of(operands[0]).length;
       const Word chosen = operands[index + 2];
-      if (chosen == ~Word{0}) return {};
+      if (chosen == ~Word{0}) break;
       vector = operands[chosen < split ? 0 : 1];
       index = chosen < split ? chosen : chosen - split;
     } else if (node.op == spv::OpCompositeConstruct) {
@@ -67,13 +66,13 @@ Builder::Lane Builder::trace(Value vector, Word index) {
 
 Builder::Lane Builder::lane_of_scalar(Value scalar) const {
   const Node& node = graph_[scalar];
-  if (node.op == spv::OpUndef) return {};
   const bool from_vector = node.op == spv::OpCompositeExtract && node.count == 2 &&
                            graph_.info_of(graph_.operand(scalar, 0)).kind == TypeKind::kVector;
   return from_vector ? Lane{graph_.operand(scalar, 0), graph_.operand(scalar, 1)} : Lane{scalar};
 }
 
-// The vector with these lanes, if one instruction at most can make it.
+// The vector with these lanes, if one instruction at most can make it. An undefined lane stays undefined, though any
+// value would do: it lets the driver drop all that is computed from that lane.
 Value Builder::assemble(const Instruction& original, const Lanes& lanes) {
   const TypeInfo type = graph_.info(original.type);
   const auto used = std::span(lanes).first(type.length);
@@ -83,19 +82,19 @@ Value Builder::assemble(const Instruction& original, const Lanes& lanes) {
   bool is_identity = true;
   bool all_scalars = true;
   bool all_constants = true;
+  bool all_undefined = true;
   for (std::size_t i = 0; i < used.size(); ++i) {
     all_scalars &= used[i].index == Lane::kScalar;
     all_constants &= used[i].index == Lane::kScalar && graph_[used[i].value].is(Node::kConstant);
-    const Lane lane = used[i].index == Lane::kScalar && used[i].value != 0 ? lane_of_scalar(used[i].value) : used[i];
-    // Any component will do for an undefined lane.
-    if (lane.value == 0) continue;
+    all_undefined &= graph_[used[i].value].op == spv::OpUndef;
+    const Lane lane = used[i].index == Lane::kScalar ? lane_of_scalar(used[i].value) : used[i];
     const std::size_t side = sources[0] == 0 || sources[0] == lane.value ? 0 : 1;
     fits_shuffle &= lane.index != Lane::kScalar && (sources[side] == 0 || sources[side] == lane.value);
     is_identity &= side == 0 && lane.index == i;
     sources[side] = lane.value;
     shuffle[i + 2] = lane.index + (side == 0 ? 0 : graph_.info_of(sources[0]).length);
   }
-  if (sources[0] == 0) return make_undef(graph_, original.type);
+  if (all_undefined) return make_undef(graph_, original.type);
   if (fits_shuffle && is_identity && graph_.type_of(sources[0]) == original.type) return sources[0];
   if (fits_shuffle) {
     shuffle[0] = sources[0];
@@ -105,7 +104,7 @@ Value Builder::assemble(const Instruction& original, const Lanes& lanes) {
   if (!all_scalars) return 0;
   std::array<Value, 4> members{};
   for (std::size_t i = 0; i < used.size(); ++i)
-    members[i] = used[i].value != 0 ? used[i].value : make_undef(graph_, type.element);
+    members[i] = used[i].value;
   const Values scalars = Values(members).first(used.size());
   return all_constants ? make_composite_constant(graph_, original.type, scalars)
                        : rebuild(original, spv::OpCompositeConstruct, scalars);
@@ -122,7 +121,7 @@ Value Builder::simplify_extract(const Instruction& instruction) {
     const Words operands = graph_.operands(composite);
     if (type.kind == TypeKind::kVector) {
       const Lane lane = trace(composite, path[0]);
-      if (lane.value == 0) return make_undef(graph_, instruction.type);
+      
       if (lane.index == Lane::kScalar) return lane.value;
       if (lane.value != composite)
         return rebuild(instruction, spv::OpCompositeExtract, std::array{lane.value, lane.index}, kOneId);
@@ -195,8 +194,8 @@ Value Builder::simplify_shuffle(const Instruction& instruction) {
   const Word split = graph_.info_of(operands[0]).length;
   Lanes lanes;
   for (std::size_t i = 2; i < operands.size(); ++i) {
-    if (operands[i] != ~Word{0})
-      lanes[i - 2] = operands[i] < split ? trace(operands[0], operands[i]) : trace(operands[1], operands[i] - split);
+    if (operands[i] == ~Word{0}) return 0;
+ lanes[i - 2] = operands[i] < split ? trace(operands[0], operands[i]) : trace(operands[1], operands[i] - split);
   }
   return assemble(instruction, lanes);
 }
