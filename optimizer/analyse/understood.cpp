@@ -53,7 +53,8 @@ void check_capability(Word capability) {
 
 InstructionSet instruction_set(const std::string& name) {
   if (name == "GLSL.std.450") return InstructionSet::kGlsl;
-  if (name == "NonSemantic.Shader.DebugInfo.100") return InstructionSet::kShaderDebug;
+  // Its later versions only add instructions and operands.
+ if (name.starts_with("NonSemantic.Shader.DebugInfo.10")) return InstructionSet::kShaderDebug;
   if (name == "OpenCL.DebugInfo.100") return InstructionSet::kOpenClDebug;
   if (name.starts_with("NonSemantic.")) return InstructionSet::kNonSemantic;
   if (!name.starts_with("SPV_AMD_")) refuse("the instruction set " + name + " is not understood");

@@ -52,11 +52,23 @@ void Liveness::visit(Value value) {
   }
 }
 
+bool Liveness::is_in_loop(Value construct) {
+  for (; construct != 0 && graph_[construct].op != kOpLoop; construct = graph_[construct].parent) context_.spend(1);
+  return construct != 0;
+}
+
 void Liveness::visit_phi(Value phi) {
   const Value type = graph_.type_of(phi);
   if (!graph_.info(type).mergeable && !graph_[phi].is(Node::kSourcePhi))
     throw Overreach{"it needs a phi of a type that allows none"};
   if (std::ranges::find(graph_.operands(phi), 0U) == graph_.operands(phi).end()) return;
+  // Inside a loop, a callee's variable that is not written on every path holds what the last iteration left in it.
+  // Mesa's compilers take up to six times as long, and give longer code, if they are told that it is undefined instead.
+  const Id source = graph_[phi].source;
+  if (context_.plan.is_tunable && source != 0 && context_.program.defining(source).opcode() == spv::OpVariable &&
+      is_in_loop(graph_[graph_[phi].parent].parent)) {
+    context_.plan.keep_in_memory(source);
+  }
   const Value undef = make_undef(graph_, type);
   std::ranges::replace(graph_.operands(phi), 0U, undef);
 }

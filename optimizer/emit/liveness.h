@@ -22,7 +22,8 @@ class Liveness {
     work_.push(value);
   }
   void visit(Value value);
-  void visit_phi(Value phi);
+  bool is_in_loop(Value construct);
+ void visit_phi(Value phi);
   void visit_function(Value function);
   void visit_decorations(Id id);
 

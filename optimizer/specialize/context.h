@@ -12,7 +12,8 @@ struct Plan {
   std::uint32_t disabled = 0;  // as in Options
   std::unordered_set<Id> variables_in_memory;
   std::unordered_set<FunctionIndex> shared_functions;  // called rather than inlined, where no argument is known
-  bool changed = false;
+  bool is_tunable = true;  // a change that only makes the output better is still worth another walk
+ bool changed = false;
 
   [[nodiscard]] bool allows(Transformation transformation) const { return (disabled & bit(transformation)) == 0; }
   void keep_in_memory(Id variable) { changed |= variables_in_memory.insert(variable).second; }

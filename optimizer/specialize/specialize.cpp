@@ -21,13 +21,13 @@ constexpr std::array kRetreats{bit(Transformation::kUnroll) | bit(Transformation
 constexpr std::uint32_t kUnsafeForInvariance = ~(bit(Transformation::kBranches) | bit(Transformation::kDeadCode));
 
 // Nothing if the walk has changed the plan.
-std::optional<Result> walk_once(const Program& program, const Options& options, Plan& plan, bool may_share) {
+std::optional<Result> walk_once(const Program& program, const Options& options, Plan& plan) {
   Context context(program, options, plan);
   Walker walker(context);
   ModuleWriter writer(context, walker);
   walker.walk_functions();
   writer.mark_live();
-  if (may_share) walker.inlining().choose_shared_functions();
+  if (plan.is_tunable) walker.inlining().choose_shared_functions();
   if (std::exchange(plan.changed, false)) return std::nullopt;
 
   Result result{.status = Result::Status::kOptimized, .specializable = writer.is_specializable()};
@@ -53,9 +53,10 @@ Result specialize(const Program& program, const Options& options) {
   Plan plan{.disabled = options.disabled | (program.has_invariant ? kUnsafeForInvariance : 0)};
   std::size_t retreats = 0;
   for (int walks = 1;; ++walks) {
-    if (walks > kMaxWalks) plan.disabled |= bit(Transformation::kVariables);
+    plan.is_tunable = walks == 1;
+ if (walks > kMaxWalks) plan.disabled |= bit(Transformation::kVariables);
     try {
-      if (std::optional<Result> result = walk_once(program, options, plan, walks == 1)) return std::move(*result);
+      if (std::optional<Result> result = walk_once(program, options, plan)) return std::move(*result);
     } catch (const Overreach& overreach) {
       // A walk that went on with a variable wrongly in slots proves nothing.
       if (std::exchange(plan.changed, false)) continue;
