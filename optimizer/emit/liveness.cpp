@@ -6,7 +6,7 @@ namespace whittle {
 
 void Liveness::keep(Value value) {
   mark(value);
-  while (!work_.empty()) visit(work_.pop());
+  for (; !work_.empty(); ++context_.live_nodes) visit(work_.pop());
 }
 
 void Liveness::visit(Value value) {

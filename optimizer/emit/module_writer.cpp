@@ -78,7 +78,11 @@ ModuleWriter::ModuleWriter(Context& context, Walker& walker)
     std::iota(entries_.begin(), entries_.end(), 0);
   }
   declare_metadata(context);
-  for (const std::size_t index : entries_) walker.global(program_.functions[program_.entries[index].function].id);
+  for (const std::size_t index : entries_) {
+    const Function& function = program_.functions[program_.entries[index].function];
+    walker.global(function.id);
+    context.input_steps += function.expanded_steps;
+  }
   if (context.options.entry_point) return;
   for (const Id id : program_.exports) walker.global(id);
 }

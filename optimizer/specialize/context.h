@@ -13,7 +13,7 @@ struct Plan {
   std::unordered_set<Id> variables_in_memory;
   std::unordered_set<FunctionIndex> shared_functions;  // called rather than inlined, where no argument is known
   bool is_tunable = true;  // a change that only makes the output better is still worth another walk
- bool changed = false;
+  bool changed = false;
 
   [[nodiscard]] bool allows(Transformation transformation) const { return (disabled & bit(transformation)) == 0; }
   void keep_in_memory(Id variable) { changed |= variables_in_memory.insert(variable).second; }
@@ -48,6 +48,11 @@ struct Context {
   std::size_t work = 0;
   std::size_t soft_budget;  // beyond it nothing more is unrolled or inlined twice
   std::size_t hard_budget;
+
+  // For the model of gain.
+  std::size_t input_steps = 0;     // of the entry points, with every call expanded, as a driver does
+  std::size_t distinct_steps = 0;  // those of them that the walk reached
+  std::size_t live_nodes = 0;
 };
 
 }  // namespace whittle

@@ -17,8 +17,10 @@ struct UnrollBudget {
   std::size_t work;
 };
 
-constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 512, .work = 16'000};
+constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 192, .work = 16'000};
 constexpr UnrollBudget kRequestedBudget{.iterations = 1024, .nodes = 8192, .work = 100'000};
+
+constexpr std::size_t kGainWorkPerStep = 10;
 
 // A chain of assignments can show one more changing slot in each walk; after this many, all are carried.
 constexpr std::uint32_t kMaxOptimisticWalks = 8;
@@ -31,6 +33,8 @@ void Walker::walk_loop(StepIndex step) {
                     .facts = &loop_facts_[mix(calls_.back().path, index)],
                     .first_reached = reached_.size(),
                     .first_copy = inlining_.count(),
+                    .distinct_steps = context_.distinct_steps,
+                    .size_before = graph_.appended,
                     .unknown_depth = unknown_depth_});
   frames_.push_back({.kind = Frame::kLoop, .region = index});
   start_walk();
@@ -61,10 +65,12 @@ void Walker::restart_loop() {
   flow_.abandon();
   reached_.resize(loops_.back().first_reached);
   inlining_.forget_from(loops_.back().first_copy);
+  context_.distinct_steps = loops_.back().distinct_steps;
   start_walk();
 }
 
 void Walker::finish_loop() {
+  if (loops_.back().iterations > 0) context_.distinct_steps = loops_.back().distinct_after_first;
   next_ = region(frames_.back().region).end;
   frames_.pop_back();
   loops_.pop_back();
@@ -74,6 +80,11 @@ bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
   const Word control = program_.at(region(frames_.back().region).merge)[3];
   if (!loop.test_was_known || (control & spv::LoopControlDontUnrollMask) != 0 ||
       !context_.plan.allows(Transformation::kUnroll) || context_.work > context_.soft_budget) {
+    return false;
+  }
+  // A stage that is left alone must not have cost much to look at.
+  if (context_.options.only_if_gain &&
+      (graph_.appended > context_.input_steps || context_.work > kGainWorkPerStep * context_.input_steps)) {
     return false;
   }
   // A known test that sees the same constants again will never end the loop.
@@ -86,10 +97,20 @@ bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
   if (loop.iterations++ == 0) {
     loop.size_after_first = graph_.appended;
     loop.work_after_first = context_.work;
+    loop.distinct_after_first = context_.distinct_steps;
   }
   const UnrollBudget& budget = (control & spv::LoopControlUnrollMask) != 0 ? kRequestedBudget : kUsualBudget;
-  return loop.iterations <= budget.iterations && graph_.appended - loop.size_after_first <= budget.nodes &&
-         context_.work - loop.work_after_first <= budget.work;
+  if (graph_.appended - loop.size_after_first > std::max(budget.nodes, loop.facts->allowance)) {
+    loop.iteration_size = (graph_.appended - loop.size_before) / loop.iterations;
+    return false;
+  }
+  return loop.iterations <= budget.iterations && context_.work - loop.work_after_first <= budget.work;
+}
+
+// Where the counter picks one of several branches, the loop that stays holds them all, and can be the larger.
+bool Walker::is_worth_unrolling_after_all(const Loop& loop) const {
+  return loop.iteration_size != 0 && loop.facts->allowance == 0 &&
+         graph_.appended - loop.size_before > 2 * loop.iteration_size;
 }
 
 // At the back edge: adds the slots that have changed to those that the loop carries, and says whether there were any.
@@ -135,6 +156,11 @@ void Walker::finish_iteration() {
   const bool is_irregular = facts.stays && loop.has_body && flow_.dead_ends() != loop.dead_ends_after_body;
   facts.has_irregular_continuation |= is_irregular;
   if (!std::exchange(facts.stays, true) || carries_more || is_irregular) return restart_loop();
+  if (is_worth_unrolling_after_all(loop)) {
+    facts.allowance = graph_.appended - loop.size_before;
+    facts.stays = false;
+    return restart_loop();
+  }
   flow_.close_loop(facts.carried);
   finish_loop();
 }

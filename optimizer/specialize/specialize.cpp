@@ -27,18 +27,21 @@ std::optional<Result> walk_once(const Program& program, const Options& options, 
   ModuleWriter writer(context, walker);
   walker.walk_functions();
   writer.mark_live();
-  if (plan.is_tunable) walker.inlining().choose_shared_functions();
-  if (std::exchange(plan.changed, false)) return std::nullopt;
-
   Result result{.status = Result::Status::kOptimized, .specializable = writer.is_specializable()};
-  const char* lack = "it has no entry point";
   for (const std::size_t entry : writer.entries()) {
     if (std::optional<SilentFragment> silent = find_silent_fragment(context, entry))
       result.silent_fragments.push_back(std::move(*silent));
-    if (options.only_if_gain && lack != nullptr) lack = lack_of_gain(context, program.entries[entry]);
   }
+  if (plan.is_tunable) walker.inlining().choose_shared_functions();
+  // Keeping more variables in memory only adds to the output, so a walk that shows no gain need not be repeated,
+  // unless it has something to report.
+  const char* lack = options.only_if_gain ? lack_of_gain(context) : nullptr;
+  const bool is_final =
+      lack != nullptr && plan.shared_functions.empty() && result.silent_fragments.empty() && !options.trace;
+  if (std::exchange(plan.changed, false) && !is_final) return std::nullopt;
+
   if (options.trace) result.reached = reached_instructions(program, std::move(walker.reached()));
-  if (options.only_if_gain && lack != nullptr) {
+  if (lack != nullptr) {
     result.status = Result::Status::kNoGain;
     result.reason = lack;
   } else {
@@ -54,7 +57,7 @@ Result specialize(const Program& program, const Options& options) {
   std::size_t retreats = 0;
   for (int walks = 1;; ++walks) {
     plan.is_tunable = walks == 1;
- if (walks > kMaxWalks) plan.disabled |= bit(Transformation::kVariables);
+    if (walks > kMaxWalks) plan.disabled |= bit(Transformation::kVariables);
     try {
       if (std::optional<Result> result = walk_once(program, options, plan)) return std::move(*result);
     } catch (const Overreach& overreach) {

@@ -32,8 +32,7 @@ Walker::Walker(Context& context)
 }
 
 Value Walker::global(Id id) {
-  if ((program_.definition(id).flags & Definition::kInFunction) != 0)
-    refuse_id(id, "is named outside its function");
+  if ((program_.definition(id).flags & Definition::kInFunction) != 0) refuse_id(id, "is named outside its function");
   return value(id);
 }
 
@@ -85,13 +84,15 @@ void Walker::walk_function(std::uint32_t body) {
   if (function.begin == function.end) return;
 
   memory_.start_function(body, function.is_entry && function.call_sites == 0 &&
-                         (program_.definitions[function.id].flags & Definition::kLinked) == 0);
+                                   (program_.definitions[function.id].flags & Definition::kLinked) == 0);
   if (debug_) debug_->start_function();
   graph_.bodies[body].head = head;
   graph_.bodies[body].first_root = graph_.roots.size();
   calls_.assign(1, {.function = index, .path = mix(1, index)});
   frames_.assign(1, {});
   next_ = function.begin;
+  // Each call of a function that is not expanded has been counted in full.
+  const std::size_t distinct_steps = context_.distinct_steps;
   const bool observes = debug_ || context_.options.trace;
   while (!frames_.empty()) {
     if (!flow_.reachable()) {
@@ -101,8 +102,10 @@ void Walker::walk_function(std::uint32_t body) {
     if (observes) [[unlikely]]
       observe(next_);
     ++context_.work;
+    ++context_.distinct_steps;
     walk_step(program_.steps[next_++]);
   }
+  if (!function.is_entry) context_.distinct_steps = distinct_steps;
   memory_.end_call(owner_of(index));
   graph_.bodies[body].end_root = graph_.roots.size();
 }

@@ -52,6 +52,7 @@ class Walker {
   struct LoopFacts {
     bool stays = false;
     bool has_irregular_continuation = false;
+    std::uint32_t allowance = 0;  // nodes that unrolling may leave, once the size of the loop that stays is known
     std::vector<SlotIndex> carried;
   };
 
@@ -60,6 +61,8 @@ class Walker {
     LoopFacts* facts = nullptr;
     std::size_t first_reached = 0;
     std::size_t first_copy = 0;
+    std::size_t distinct_steps = 0;  // before the loop
+    std::uint32_t size_before = 0;
     std::uint32_t unknown_depth = 0;
     std::uint32_t walks = 0;
     bool has_lost_back_edge = false;
@@ -69,6 +72,8 @@ class Walker {
     std::uint64_t constants = 0;  // a hash of those in slots after the last iteration
     std::uint32_t size_after_first = 0;
     std::size_t work_after_first = 0;
+    std::size_t distinct_after_first = 0;
+    std::uint32_t iteration_size = 0;  // on average, if unrolling was given up for its size
     // While it stays.
     bool has_body = false;
     std::uint32_t dead_ends_after_body = 0;
@@ -112,6 +117,7 @@ class Walker {
   void finish_loop();
   void finish_iteration();
   [[nodiscard]] bool unrolls_further(Loop& loop, TrailMark trail);
+  [[nodiscard]] bool is_worth_unrolling_after_all(const Loop& loop) const;
   bool find_carried(Loop& loop, TrailMark trail);
 
   Context& context_;
