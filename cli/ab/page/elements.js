@@ -42,7 +42,7 @@ function spread(values) {
 
 function change(figure) {
   if (figure.speedup == null) return missing;
-  const ratio = `${figure.speedup.toFixed(2)}\u00d7`;
+  const ratio = `${figure.speedup.toFixed(figure.speedup < 10 ? 2 : 1)}\u00d7`;
   if (figure.verdict === 'noise') return html('span', {class: 'faint'}, `noise (${ratio})`);
   return html('span', {class: {faster: 'good', slower: 'bad'}[figure.verdict] ?? 'faint'}, ratio);
 }

@@ -69,7 +69,7 @@ function chartSection() {
   const step = gridStep(largest);
   const steps = Math.ceil(largest / step);
   const y = time => bottom - (bottom - top) * time / (steps * step);
-  const slot = Math.min((width - left) / shown.length, 90);
+  const slot = Math.min((width - left) / shown.length, 140);
   const barWidth = slot * 0.8 / arms.length;
 
   const grid = Array.from({length: steps + 1}, (_, index) => [

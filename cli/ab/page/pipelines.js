@@ -8,7 +8,9 @@ const total = values => values.length && !values.includes(null) ? values.reduce(
 const bytesOf = (pipeline, arm) => total(pipeline.stages.map(stage => stage[arm]?.bytes ?? null));
 const instructionsOf = (pipeline, arm) => total(pipeline.statistics
     .filter(row => /^instruction(s| count)$/i.test(row.name) && row.a !== null && row.b !== null).map(row => row[arm]));
-const outcomesOf = pipeline => [...new Set(pipeline.stages.map(stage => stage.b?.outcome ?? 'not made'))].sort().join(', ');
+// The most notable among its stages.
+const outcomeOf = pipeline => ['fallback', 'replaced', 'optimized', 'skipped', 'unchanged']
+    .find(outcome => pipeline.stages.some(stage => stage.b?.outcome === outcome)) ?? missing;
 const savingOf = ({creation_ms: {a, b}}) => a && b ? a.median - b.median : null;
 const constantsOf = stage => Object.entries(stage.constants).map(([id, bits]) => `${id}=${bits}`).join(' ');
 
@@ -30,7 +32,7 @@ const columns = [
   numberColumn(single ? 'Bytes out' : 'B, bytes', pipeline => bytesOf(pipeline, 'b'), count),
   ...hasInstructions ? ['a', 'b'].map(arm =>
       numberColumn(`${arm.toUpperCase()}, instr.`, pipeline => instructionsOf(pipeline, arm), count)) : [],
-  wordColumn('Outcome', outcomesOf),
+  wordColumn('Outcome', outcomeOf),
 ];
 
 async function unpack(base64) {
@@ -53,7 +55,7 @@ function listing(stage, arm) {
   }
   const text = html('pre', {tabindex: 0});
   unpack(packed).then(unpacked => text.append(unpacked));
-  return html('div', {}, text, caption);
+  return html('div', {}, caption, text);
 }
 
 function detailsOf(pipeline) {
@@ -83,7 +85,7 @@ function pipelineRow(pipeline) {
 }
 
 const view = {column: columns[2], descending: true, page: 0};
-const searchTexts = new Map(report.pipelines.map(pipeline => [pipeline, [pipeline.pipeline, outcomesOf(pipeline),
+const searchTexts = new Map(report.pipelines.map(pipeline => [pipeline, [pipeline.pipeline, outcomeOf(pipeline),
     ...pipeline.stages.flatMap(stage => [stage.name, stage.shader, stage.stage])].join(' ').toLowerCase()]));
 
 function update(changes) {
