@@ -99,7 +99,7 @@ class Experiment {
     std::vector<std::string> settings = design_.arms.at(side).settings;
     settings.insert(settings.end(), extra_settings.begin(), extra_settings.end());
 
-    const ChildResult result = launch(design_.plan, settings, environment, folder);
+    const ChildResult result = launch(design_.plan, settings, {.environment = environment}, folder);
     Measured measured{.whole_run = result.seconds * 1e3};
     measured.add_report(folder / kReportFile);
     measured.add_measurements(folder);
@@ -185,6 +185,9 @@ class Experiment {
     std::ranges::stable_partition(outputs, differs);
 
     for (const std::string& note : notes_) summary["notes"].push_back(note);
+    if (!summary["pipelines"].empty() && summary["rewritten_stages"] == json{{"a", 0}, {"b", 0}}) {
+      summary["notes"].push_back("both arms gave the driver the same code; --b rewrite=always rewrites it regardless");
+    }
     const auto is_product = [](const json& output) { return output["kind"] == "file" || output["kind"] == "frame"; };
     if (std::ranges::none_of(outputs, is_product)) {
       summary["notes"].push_back(
@@ -237,7 +240,8 @@ bool still_differs(const fs::path& folder, const std::vector<std::string>& comma
     earlier.at(name.starts_with(kArmKeys[kA]) ? kA : kB).push_back(folder / kRunsFolder / name);
   }
   const ScratchFolder latest;
-  launch(plan, {}, {}, latest.path());
+  // `whittle bisect` ends a trial that hangs by killing its process group.
+  launch(plan, {}, {.shares_group = true}, latest.path());
 
   earlier[kB].push_back(latest.path());
   for (Samples output : gather_samples(plan, earlier[kA], earlier[kB])) {

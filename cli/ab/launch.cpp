@@ -32,12 +32,11 @@ std::string stamp_of(const std::string& file) {
 
 }  // namespace
 
-ChildResult launch(const Plan& plan, std::vector<std::string> settings, const Environment& environment,
-                   const fs::path& folder) {
+ChildResult launch(const Plan& plan, std::vector<std::string> settings, ChildOptions options, const fs::path& folder) {
   settings.insert(settings.end(), {"measure_dir=" + folder.string(), "capture_frames=" + plan.capture,
                                    fmt::format("exit_after_frames={}", plan.frames)});
-  ChildOptions options{.environment = layer_environment(settings), .time_limit = plan.timeout};
-  options.environment.insert(environment.begin(), environment.end());
+  options.environment.merge(layer_environment(settings));
+  options.time_limit = plan.timeout;
   fs::create_directories(folder);
 
   // What an earlier launch left must not pass for this one's output, and it is not ours to delete. A file system's

@@ -31,8 +31,8 @@ struct Output {
   std::filesystem::path file;  // missing if the launch gave no such output
 };
 
-// `settings` come first, so the measuring ones win.
-ChildResult launch(const Plan& plan, std::vector<std::string> settings, const Environment& environment,
+// Adds the layer, the settings and the plan's own to `options`.
+ChildResult launch(const Plan& plan, std::vector<std::string> settings, ChildOptions options,
                    const std::filesystem::path& folder);
 
 // What launch() left for comparing.

@@ -70,6 +70,8 @@ class Summarizer {
     };
     std::ranges::stable_sort(pipelines.get_ref<json::array_t&>(), std::greater(), cost);
     result["spirv_bytes"] = {{"a", bytes_.first}, {"b", bytes_.second}};
+    result["matched_stages"] = stages_;
+    result["rewritten_stages"] = {{"a", rewritten_.first}, {"b", rewritten_.second}};
     result["statistics"] = json::object();
     for (const auto& [name, totals] : statistics_)
       result["statistics"][name] = {{"a", totals.first}, {"b", totals.second}};
@@ -204,6 +206,9 @@ class Summarizer {
     }
     if (a_.timed.empty()) result["a"] = code_json(stage, b_.shaders, true);
     if (matched_.contains(id) && !result["a"].is_null() && !result["b"].is_null()) {
+      ++stages_;
+      rewritten_.first += result["a"]["rewritten"] == true ? 1 : 0;
+      rewritten_.second += result["b"]["rewritten"] == true ? 1 : 0;
       bytes_.first += result["a"]["bytes"].get<std::uint64_t>();
       bytes_.second += result["b"]["bytes"].get<std::uint64_t>();
     }
@@ -266,6 +271,9 @@ class Summarizer {
   std::vector<const Measured*> runs_;  // A's, then B's
   std::map<std::string, const MeasuredPipeline*> examples_;
   std::map<std::string, std::size_t> matched_;  // how often every run made each
+  // Totals of the matched pipelines; a pair has A's and B's.
+  std::size_t stages_ = 0;
+  std::pair<std::size_t, std::size_t> rewritten_;
   std::pair<std::uint64_t, std::uint64_t> bytes_;
   std::map<std::string, std::pair<double, double>> statistics_;
 };

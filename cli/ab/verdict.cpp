@@ -27,7 +27,7 @@ std::string change_text(const json& figure) {
   const double speedup = figure["speedup"];
   const double factor = std::max(speedup, 1 / speedup);
   return fmt::format("{:.{}f} times as {}{}", factor, factor < 2 ? 2 : 1, speedup >= 1 ? "fast" : "slow",
-                     figure["verdict"] == "unknown" ? ", though one run shows no noise" : "");
+                     figure["verdict"] == "unknown" ? " (one run, noise unknown)" : "");
 }
 
 class Verdict {
@@ -99,18 +99,10 @@ class Verdict {
 
   void add_code() {
     if (summary_["matched_pipelines"] == 0) return;
-    std::size_t stages = 0;
-    std::size_t rewritten = 0;
-    for (const json& pipeline : summary_["pipelines"]) {
-      for (const json& stage : pipeline["stages"]) {
-        if (pipeline["matched"] == false || stage["b"].is_null()) continue;
-        ++stages;
-        rewritten += stage["b"]["rewritten"] == true ? 1 : 0;
-      }
-    }
     const json& bytes = summary_["spirv_bytes"];
     add("SPIR-V", fmt::format("{} -> {}; {} of {} rewritten", format_bytes(bytes["a"]), format_bytes(bytes["b"]),
-                              rewritten, count_of(stages, "stage")));
+                              summary_["rewritten_stages"]["b"].get<std::size_t>(),
+                              count_of(summary_["matched_stages"], "stage")));
     std::vector<std::string> totals;
     for (const auto& [name, total] : summary_["statistics"].items()) {
       if (total["a"] == 0 && total["b"] == 0) continue;

@@ -69,9 +69,11 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
   return pointers;
 }
 
-pid_t spawn(std::vector<std::string> command, const Environment& changes, const std::optional<ScratchFolder>& streams,
+bool leads_group(const ChildOptions& options) { return !options.interactive && !options.shares_group; }
+
+pid_t spawn(std::vector<std::string> command, const ChildOptions& options, const std::optional<ScratchFolder>& streams,
             const sigset_t& signal_mask) {
-  std::vector<std::string> environment = changed_environment(changes);
+  std::vector<std::string> environment = changed_environment(options.environment);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (streams) {
@@ -83,8 +85,8 @@ pid_t spawn(std::vector<std::string> command, const Environment& changes, const 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &signal_mask);
-  posix_spawnattr_setflags(&attributes,
-                           static_cast<short>(POSIX_SPAWN_SETSIGMASK | (streams ? POSIX_SPAWN_SETPGROUP : 0)));
+  posix_spawnattr_setflags(
+      &attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | (leads_group(options) ? POSIX_SPAWN_SETPGROUP : 0)));
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, command.at(0).c_str(), &actions, &attributes, null_terminated(command).data(),
                                  null_terminated(environment).data());
@@ -115,7 +117,7 @@ ChildResult run_child(const std::vector<std::string>& command, const ChildOption
   const HeldSignals signals;
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
-  const pid_t pid = spawn(command, options.environment, streams, signals.before());
+  const pid_t pid = spawn(command, options, streams, signals.before());
 
   ChildResult result;
   int interruption = 0;
@@ -131,7 +133,7 @@ ChildResult run_child(const std::vector<std::string>& command, const ChildOption
     }
   }
   result.seconds = elapsed();
-  kill(options.interactive ? pid : -pid, SIGKILL);
+  kill(leads_group(options) ? -pid : pid, SIGKILL);
   int status = 0;
   waitpid(pid, &status, 0);
   if (interruption != 0) throw Interrupted(kSignalStatus + interruption);

@@ -21,6 +21,8 @@ struct ChildOptions {
   bool interactive = false;
   // In seconds, after which it is killed; 0 for none.
   double time_limit = 0;
+  // Keeps one that is not interactive in our process group after all, for when whoever ran us may kill that.
+  bool shares_group = false;
 };
 
 struct ChildResult {

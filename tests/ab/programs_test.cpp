@@ -1,4 +1,5 @@
 // `whittle ab` on real Vulkan programs, under the real layer.
+#include <cstring>
 #include <thread>
 
 #include "ab/fixture.h"
@@ -10,11 +11,11 @@ namespace {
 
 class Programs : public AbTest {
  protected:
-  // A replacement that is valid, but adds where the original first does something else.
-  std::string replace_wrongly(const std::filesystem::path& original, const std::string& operation) {
+  // A replacement that is valid, but subtracts where the original first adds.
+  std::string replace_wrongly(const std::filesystem::path& original) {
     const Words words = gpu::read_spirv(original);
     std::string text = disassemble(words).value();
-    text.replace(text.find(operation), operation.size(), "OpFAdd");
+    text.replace(text.find("OpFAdd"), std::strlen("OpFSub"), "OpFSub");
     write_file(folder_ / "wrong" / (shader_hash(words) + ".spvasm"), text);
     return shader_hash(words);
   }
@@ -46,6 +47,11 @@ TEST_F(Programs, TheComputeSample) {
   EXPECT_TRUE(std::filesystem::is_empty(home_.path()));
 }
 
+TEST_F(Programs, ArmsWithTheSameCodeAreCalledThat) {
+  const ProcessResult result = ab({"--runs", "1", "--b", "skip=compute"}, {kSampleCompute, "--pipelines-only"});
+  EXPECT_THAT(result.out, AllOf(HasSubstr("0 of 8 stages rewritten"), HasSubstr("gave the driver the same code")));
+}
+
 TEST_F(Programs, WarmRunsComeFromWhittlesCache) {
   const Names command = {kSampleCompute, "--pipelines-only"};
   ASSERT_EQ(ab({"--runs", "1", "--b", "rewrite=always"}, command).status, 0);
@@ -71,10 +77,10 @@ TEST_F(Programs, DriverStatistics) {
 }
 
 TEST_F(Programs, AWrongReplacementIsCaughtShownAndFound) {
-  const std::string culprit = replace_wrongly(SAMPLE_SHADERS "/mesh.vert.spv", "OpFMul");
+  const std::string culprit = replace_wrongly(SAMPLE_SHADERS "/mesh.vert.spv");
   const ProcessResult result =
       ab({"--runs", "1", "--compare", "scene.png", "--b", "replace_dir=wrong"},
-         {WHITTLE_BIN "/sample-renderer", "--materials", "2", "--width", "64", "--height", "36"});
+         {WHITTLE_BIN "/sample-renderer", "--materials", "3", "--width", "64", "--height", "36"});
   ASSERT_EQ(result.status, 1) << result.out << result.err;
   EXPECT_THAT(result.out, HasSubstr(summary()["bisect"].get<std::string>()));
   EXPECT_THAT(magenta_pixels(output("scene.png")), Not(IsEmpty()));

@@ -55,6 +55,14 @@ TEST_F(Sameness, AHangInB) {
   EXPECT_EQ(output("exit status")["detail"], "A exited with status 0, and B timed out");
 }
 
+// So that killing its group, as `whittle bisect` does when a trial hangs, ends the program too.
+TEST_F(Sameness, ARecheckKeepsTheProgramInItsProcessGroup) {
+  EXPECT_EQ(of_text("echo $arm; cut -d ' ' -f 5 /proc/$$/stat >group"), "different");
+  Process rechecking({kWhittle, "ab", "--recheck", "--out", "out", "--", "sh", "program"}, options());
+  EXPECT_EQ(rechecking.wait().status, 1);
+  EXPECT_EQ(std::stoi(read_file(folder_ / "group")), rechecking.pid());
+}
+
 TEST_F(Sameness, SteadyText) {
   EXPECT_EQ(of_text("echo hello"), "same");
   EXPECT_EQ(of_text("echo one; echo two $arm"), "different");
