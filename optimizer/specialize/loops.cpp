@@ -20,17 +20,31 @@ struct UnrollBudget {
 constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 192, .work = 16'000};
 constexpr UnrollBudget kRequestedBudget{.iterations = 1024, .nodes = 8192, .work = 100'000};
 
+// A step costs a driver about a hundred times what it costs the walk.
 constexpr std::size_t kGainWorkPerStep = 10;
+
+// Each loop that is tried as a block first walks all the loops inside it once more.
+constexpr std::size_t kMaxTriedNesting = 12;
 
 // A chain of assignments can show one more changing slot in each walk; after this many, all are carried.
 constexpr std::uint32_t kMaxOptimisticWalks = 8;
 
 }  // namespace
 
+void Walker::assume_loop_stays(StepIndex step, LoopFacts& facts) {
+  facts.stays = true;
+  // A loop that is its own continue target has an empty body before its phis.
+  step += program_.steps[step + 1].kind == StepKind::kArmEnd ? 2 : 1;
+  for (; program_.steps[step].kind == StepKind::kPhi; ++step)
+    facts.carried.push_back(slot_for(phi_slots_, program_.steps[step].a, Slot::kPhi));
+}
+
 void Walker::walk_loop(StepIndex step) {
   const RegionIndex index = program_.steps[step].a;
+  const auto [facts, is_new] = loop_facts_.try_emplace(mix(calls_.back().path, index));
+  if (is_new && loops_.size() >= kMaxTriedNesting) assume_loop_stays(step, facts->second);
   loops_.push_back({.step = step,
-                    .facts = &loop_facts_[mix(calls_.back().path, index)],
+                    .facts = &facts->second,
                     .first_reached = reached_.size(),
                     .first_copy = inlining_.count(),
                     .distinct_steps = context_.distinct_steps,

@@ -110,6 +110,7 @@ class Walker {
   void finish_arm();
 
   // loops.cpp
+  void assume_loop_stays(StepIndex step, LoopFacts& facts);
   void walk_loop(StepIndex step);
   void start_walk();
   void start_iteration();
