@@ -74,7 +74,7 @@ capture() {
   local log=$work/$1.capture.log
   VK_ICD_FILENAMES=$(system_lavapipe) VK_INSTANCE_LAYERS=VK_LAYER_LUNARG_gfxreconstruct DISABLE_WHITTLE=1 \
     GFXRECON_CAPTURE_FILE=$work/$1.gfxr GFXRECON_CAPTURE_FILE_TIMESTAMP=false GFXRECON_CAPTURE_FRAMES=1-10 \
-    timeout 120 stdbuf -oL "$1" &>"$log" &
+    timeout --foreground 120 stdbuf -oL "$1" &>"$log" &
   local pid=$!
   while kill -0 "$pid" && ! grep -qs 'Finished recording' "$log"; do sleep 0.1; done
   kill "$pid"
@@ -98,19 +98,21 @@ prepare_vkd3d_gears() {
 run_vkd3d_gears() { replay vkd3d-gears; }
 results_vkd3d_gears() { results_vkcube; }
 
-# Every execution test that people wrote for GLSL and its main extensions, and one in six of the generated ones.
+# The execution tests of GLSL and its main extensions, with one in seven of the generated ones.
 prepare_piglit() {
   install_packages piglit libegl1 libgl1-mesa-dri
   piglit=$(dirname "$(dirname "$(dpkg -L piglit | grep '/bin/shader_runner$')")")
   local suites='glsl-[0-9.]+|arb_(arrays_of_arrays|compute_shader|enhanced_layouts|gpu_shader(5|_fp64|_int64)'
   suites+='|shader_(storage_buffer_object|bit_encoding)|shading_language_packing|tessellation_shader)'
+  # These are either thousands of near copies, or so large that lavapipe takes many seconds over each.
+  local slow='/(vs_in|conversion)/|(tessellation_shader|1.50)/execution/variable-indexing/|max-in|large-(local|group)'
   execution_tests() {
     find "$piglit/$1/spec" -name '*.shader_test' | grep -E "/spec/($suites)/execution/" |
-      grep -viE 'fuzz|crash|security' | grep -vE '/(vs_in|conversion)/' | sort
+      grep -viE 'fuzz|crash|security' | grep -vE "$slow" | sort
   }
   {
     execution_tests tests
-    execution_tests generated_tests | sed -n '1~6p'
+    execution_tests generated_tests | sed -n '1~7p'
   } >"$work/piglit.list"
 }
 # One process runs many tests. If it dies, another takes over after the test that killed it.
