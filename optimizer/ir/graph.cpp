@@ -5,7 +5,7 @@
 namespace whittle {
 namespace {
 
-constexpr std::size_t kFirstTableSize = 1024;
+constexpr std::size_t kFirstTableSize = 2048;
 
 std::uint32_t hash_of(const Instruction& instruction) {
   constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;

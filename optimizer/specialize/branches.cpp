@@ -104,7 +104,7 @@ void Walker::walk_call(const Step& step) {
   bool has_known_argument = false;
   context_.spend(arguments.size());
   for (const Id argument : arguments) has_known_argument |= memory_.holds_constant(value(argument));
-  if (!inlining_.expands(step.b, has_known_argument, frames_.size())) {
+  if (!inlining_.expands(step.b, has_known_argument, unknown_depth_ + loops_.size())) {
     context_.distinct_steps += callee.expanded_steps;
     walk_effect(step);
     return;
