@@ -6,6 +6,7 @@
 
 #include "support/compiler.h"
 #include "support/lavapipe.h"
+#include "whittle/validate.h"
 
 namespace whittle::test {
 
@@ -34,18 +35,10 @@ inline gpu::Words two_constant_shader() {
 }
 
 // Valid, but for an extension that nobody knows.
-inline constexpr std::string_view kUnknownExtensionText = R"(
-  OpCapability Shader
-  OpExtension "SPV_NOBODY_knows_this"
-  OpMemoryModel Logical GLSL450
-  OpEntryPoint GLCompute %main "main"
-  OpExecutionMode %main LocalSize 1 1 1
-  %void = OpTypeVoid
-  %type = OpTypeFunction %void
-  %main = OpFunction %void None %type
-  %label = OpLabel
-  OpReturn
-  OpFunctionEnd)";
+inline std::string unknown_extension_text() {
+  std::string text = disassemble(two_constant_shader()).value();
+  return text.insert(text.find('\n', text.rfind("OpCapability")), "\nOpExtension \"SPV_NOBODY_knows_this\"");
+}
 
 class CommandLine : public testing::Test {
  protected:

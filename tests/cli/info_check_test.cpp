@@ -49,7 +49,7 @@ TEST_F(Info, SaysWhyAModuleIsInvalid) {
 
 TEST_F(Check, CountsEachOutcomeAndNamesEachFailure) {
   write_words(folder_ / "a/deep/good.SPV", two_constant_shader());
-  write_file(folder_ / "a/odd.spvasm", kUnknownExtensionText);
+  write_file(folder_ / "a/odd.spvasm", unknown_extension_text());
   write_file(folder_ / "a/notes.txt", "not a shader");
   EXPECT_EQ(whittle({"check", "a"}).status, 0);
   EXPECT_EQ(whittle({"check", "a", "--strict"}).status, 1);

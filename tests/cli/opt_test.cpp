@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "fixture.h"
-#include "whittle/validate.h"
 
 namespace whittle::test {
 namespace {
@@ -140,7 +139,7 @@ TEST_F(Opt, ReplacesItsInputThroughALinkAndKeepsItsMode) {
 TEST_F(Opt, CopiesWhatItMustLeaveAloneUnlessStrict) {
   gpu::Words future = two_constant_shader();
   future.insert(future.begin() + 5, {0x00020011, 60000});  // OpCapability
-  for (const auto& [words, reason] : {std::pair(assemble(kUnknownExtensionText).words, "SPV_NOBODY_knows_this"),
+  for (const auto& [words, reason] : {std::pair(assemble(unknown_extension_text()).words, "SPV_NOBODY_knows_this"),
                                       std::pair(future, "capability 60000, which is newer")}) {
     write_words(folder_ / "in.spv", words);
     expect_error(command({"--strict"}), reason);
