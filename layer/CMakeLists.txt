@@ -11,6 +11,7 @@ target_link_libraries(whittle_layer_objects PUBLIC
   fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(whittle_layer_objects PUBLIC VK_NO_PROTOTYPES WHITTLE_VERSION="${PROJECT_VERSION}")
 target_compile_options(whittle_layer_objects PRIVATE -ffunction-sections -fdata-sections)
+include(incidents/structures.cmake)
 
 # whittle_add_layer(TARGET SOURCE) links the layer's library, with the run_optimizer() in SOURCE.
 function(whittle_add_layer target source)

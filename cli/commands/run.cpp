@@ -1,3 +1,4 @@
+#include "cli/incidents/lookup.h"
 #include "cli/subcommand.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
@@ -9,9 +10,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void summarize(const fs::path& report) {
+void summarize(const fs::path& report, bool killed) {
   ReportTotals totals;
   for_each_record(report, [&](const nlohmann::json& json) { totals.add(to_stage_record(json)); });
+  // A call is reported only once it returns.
+  if (totals.stages == 0 && killed) return;
   if (totals.stages == 0) {
     return say(os::environment(kDisableVariable).empty()
                    ? "no shader stages seen: the program created no Vulkan pipeline, or did not load the layer"
@@ -36,14 +39,19 @@ class Run : public Subcommand {
 
   int run() override {
     ChildOptions options{.environment = layer_environment(settings_), .interactive = true};
-    if (quiet_) return run_child(command_, options).status;
+    if (quiet_) {
+      const ChildResult result = run_child(command_, options);
+      report_death(result);
+      return result.status;
+    }
 
     const ScratchFolder scratch;
     const fs::path report = scratch.path() / "report.jsonl";
     options.environment[kSummaryVariable] = report;
     const ChildResult result = run_child(command_, options);
     if (result.signal != 0) say(command_.front() + " " + result.ending());
-    summarize(report);
+    report_death(result);
+    summarize(report, result.signal != 0);
     return result.status;
   }
 

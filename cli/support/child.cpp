@@ -119,7 +119,7 @@ ChildResult run_child(const std::vector<std::string>& command, const ChildOption
   const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
   const pid_t pid = spawn(command, options, streams, signals.before());
 
-  ChildResult result;
+  ChildResult result{.process = pid};
   int interruption = 0;
   while (!has_ended(pid) && interruption == 0) {
     result.timed_out = options.time_limit > 0 && elapsed() > options.time_limit;

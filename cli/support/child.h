@@ -26,6 +26,7 @@ struct ChildOptions {
 };
 
 struct ChildResult {
+  int process = 0;
   int status = 0;  // as a shell gives it: the exit status, or 128 plus the signal
   int signal = 0;  // that ended it, if one did
   bool timed_out = false;

@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 namespace whittle::os {
@@ -31,6 +33,8 @@ class File {
   };
 
   File() = default;
+  // An existing file, for reading.
+  static File open_existing(const std::filesystem::path& path);
   File(const std::filesystem::path& path, Mode mode);
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -50,12 +54,39 @@ class File {
 
   // An advisory lock against other File objects, which ends with the process.
   [[nodiscard]] bool try_lock() const;
+  [[nodiscard]] bool try_lock_shared() const;
   void unlock() const;
 
  private:
+  friend class Mapping;
+
   int descriptor_ = -1;
   int error_ = 0;
 };
+
+// The start of a file, as memory whose contents outlive the process. It is empty unless no store to it can fail, which
+// would raise SIGBUS: the space must be there, on a file system that overwrites blocks in place.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(const File& file, std::size_t size);
+  Mapping(Mapping&& other) noexcept;
+  Mapping& operator=(Mapping&& other) noexcept;
+  ~Mapping();
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
+std::string program_name();
+
+// A thread on which none of the program's signals is delivered.
+std::thread start_quiet_thread(std::function<void()> work);
+
+// Whether this thread seems to be in the program's handler for Ctrl-C or a request to terminate.
+bool is_handling_interrupt();
 
 // What a folder holds, as far as it can be read. std::filesystem's own listing ends the process if memory runs out.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);

@@ -14,6 +14,8 @@ namespace whittle {
 // An enumeration is in the order of its row's choices.
 enum class Rewrite : std::uint8_t { kAuto, kAlways, kNever };
 enum class LogLevel : std::uint8_t { kNone, kError, kWarning, kInfo };
+enum class ValidateInput : std::uint8_t { kOnFailure, kAlways };
+enum class OnInvalidInput : std::uint8_t { kPass, kFail };
 
 // Start from default_settings(): the defaults are in the table.
 struct Settings {
@@ -24,6 +26,11 @@ struct Settings {
   LogLevel log_level{};
   std::string log_file;
   std::string report;
+
+  double hang_timeout{};  // seconds
+  bool quarantine{};
+  ValidateInput validate_input{};
+  OnInvalidInput on_invalid_input{};
 
   std::vector<std::string> only;
   std::vector<std::string> skip;

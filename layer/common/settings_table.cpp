@@ -28,6 +28,8 @@ using Choices = std::span<const std::string_view>;
 
 constexpr auto kRewriteChoices = std::to_array<std::string_view>({"auto", "always", "never"});
 constexpr auto kLogLevelChoices = std::to_array<std::string_view>({"none", "error", "warning", "info"});
+constexpr auto kValidateInputChoices = std::to_array<std::string_view>({"on_failure", "always"});
+constexpr auto kOnInvalidInputChoices = std::to_array<std::string_view>({"pass", "fail"});
 
 constexpr auto kTable = std::to_array<Setting>({
     {"rewrite", "Rewrite", kChoice, "auto", kRewriteChoices, store<&Settings::rewrite>,
@@ -44,6 +46,17 @@ constexpr auto kTable = std::to_array<Setting>({
      "Append messages to this file instead of standard error."},
     {"report", "Report", kFile, "", Choices(), store<&Settings::report>,
      "Append a JSON Lines record for every stage to this file."},
+
+    {"hang_timeout", "Hang timeout", kNumber, "30", Choices(), store<&Settings::hang_timeout>,
+     "Log a driver call that takes more than this many seconds, and save it as an incident. 0 switches that off."},
+    {"quarantine", "Quarantine", kBool, "true", Choices(), store<&Settings::quarantine>,
+     "Do not rewrite a shader again once the driver has hung or died on its rewritten code."},
+    {"validate_input", "Validate input", kChoice, "on_failure", kValidateInputChoices, store<&Settings::validate_input>,
+     "When to validate the program's own SPIR-V: once it looks malformed or the driver fails on it, or always."},
+    {"on_invalid_input", "On invalid input", kChoice, "pass", kOnInvalidInputChoices,
+     store<&Settings::on_invalid_input>,
+     "pass hands invalid SPIR-V to the driver, as some programs need; fail validates every stage, and returns an error "
+     "in place of calling the driver."},
 
     {"only", "Only these shaders", kList, "", Choices(), store<&Settings::only>,
      "Rewrite or replace only these shaders: each a hash or its first 6 or more digits, a stage, a debug name (with * "

@@ -54,7 +54,7 @@ class Registry:
         self.declared = {
             self.resolve(entry.get("name", ""))
             for part in parts
-            if not part.get("platform")
+            if not part.get("platform") and not part.get("provisional")
             for block in part.findall("require")
             if for_vulkan(block)
             for entry in block.findall("type")

@@ -7,8 +7,8 @@
 #include <stdexcept>
 
 #include "common/text.h"
-#include "diagnostics/faults.h"
 #include "incidents/files.h"
+#include "incidents/input_fault.h"
 
 namespace whittle {
 namespace {
@@ -38,7 +38,8 @@ Words read_replacement(const fs::path& path, const Stage& stage) {
 void check_replacement(const Device& device, Stage stage, const Words& words) {
   stage.shader = Shader::make(words.data(), words.size() * sizeof words[0], Shader::Storage::kBorrow);
   if (!stage.shader) throw std::runtime_error("it is shorter than a SPIR-V header, or larger than 64 MiB");
-  if (const auto fault = find_input_fault(device, stage)) throw std::runtime_error("it is invalid: " + *fault);
+  if (const auto fault = find_input_fault(device.validator.rules(), stage))
+    throw std::runtime_error("it is invalid: " + *fault);
   const Module module = stage.shader->analysis();
   const auto serves = [&](const EntryPoint& entry) {
     return entry.name == stage.entry_point && stage_name(entry.execution_model) == vulkan_stage_name(stage.kind);

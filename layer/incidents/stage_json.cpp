@@ -27,4 +27,15 @@ void append_stage_members(std::string& out, const Stage& stage) {
   out.append(text.data(), text.size());
 }
 
+void append_stage_object(std::string& out, const Stage& stage) {
+  out += '{';
+  append_stage_members(out, stage);
+  out += "},";
+}
+
+void close_list(std::string& out, char bracket) {
+  if (out.back() == ',') out.pop_back();
+  out += bracket;
+}
+
 }  // namespace whittle

@@ -14,6 +14,8 @@ std::vector<std::unique_ptr<Addon>> make_addons([[maybe_unused]] Device& device,
   addons.push_back(make_submission_timer(device));
   addons.push_back(make_frame_watcher(device));
   addons.push_back(make_live_comparison(device));
+  addons.push_back(make_input_check(device));
+  addons.push_back(make_recorder(device, info));
   std::erase(addons, nullptr);
   return addons;
 }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "diagnostics/faults.h"
+#include "incidents/input_fault.h"
 #include "loader/device.h"
 #include "stages/stage.h"
 
@@ -130,7 +131,7 @@ bool rewrite(Device& device, Stage& stage) {
 bool blame(Device& device, Stage& stage, const std::string& fault) {
   const Stopwatch stopwatch(stage.times.validate);
   stage.ruling.silence.clear();
-  if (const auto input_fault = find_input_fault(device, stage)) {
+  if (const auto input_fault = find_input_fault(device.validator.rules(), stage)) {
     stage.fall_back("the input was already invalid: " + *input_fault);
     return true;
   }

@@ -2,6 +2,7 @@
 
 #include <spirv/unified1/spirv.hpp>
 
+#include "incidents/input_fault.h"
 #include "stages/colour_scan.h"
 
 namespace whittle {
@@ -26,6 +27,10 @@ Digest Shader::digest() {
 bool Shader::may_gain() { return once(scan_mutex_, may_gain_, whittle::may_gain); }
 
 bool Shader::plainly_writes_colour() { return once(scan_mutex_, writes_colour_, whittle::plainly_writes_colour); }
+
+bool Shader::has_broken_blocks() {
+  return once(scan_mutex_, broken_blocks_, [](auto words) { return count_broken_blocks(words) > 0; });
+}
 
 Module Shader::analysis() { return once(analysis_mutex_, analysis_, Module::analyse); }
 

@@ -26,6 +26,7 @@ class Shader {
   Digest digest();
   bool may_gain();
   bool plainly_writes_colour();
+  bool has_broken_blocks();
   // Kept for as long as the shader lives.
   Module analysis();
 
@@ -44,6 +45,7 @@ class Shader {
   std::optional<Digest> digest_;
   std::optional<bool> may_gain_;
   std::optional<bool> writes_colour_;
+  std::optional<bool> broken_blocks_;
   std::mutex analysis_mutex_;
   std::optional<Module> analysis_;
 };

@@ -92,7 +92,8 @@ TEST_F(Fallback, InvalidInputIsNotBlamedOnWhittle) {
     restart();
   }
   EXPECT_THAT(outcomes(), Each("fallback"));
-  EXPECT_THAT(last_record().reason, testing::EndsWith(find_fault(invalid, {SPV_ENV_VULKAN_1_3, true}).value()));
+  const std::string fault = find_fault(invalid, {SPV_ENV_VULKAN_1_3, true}).value();
+  EXPECT_THAT(last_record().reason, HasSubstr(fault.substr(0, fault.find('\n'))));
   EXPECT_THAT(faults(), IsEmpty());
 }
 

@@ -95,7 +95,7 @@ TEST_F(Modules, ThoseNotUnderstoodAreLeftAloneWithAReason) {
   info.stage.pName = "other";
   EXPECT_EQ(skip_reason(info), "the module has no such entry point");
   EXPECT_EQ(skip_reason(compute_info(small_shader(Stage::kVertex))), "the module has no such entry point");
-  EXPECT_EQ(log(), "");
+  EXPECT_EQ(occurrences(log(), "whittle: "), 1) << "only the truncated one is invalid";
 }
 
 TEST_F(Modules, AReusedHandleNamesItsNewCode) {

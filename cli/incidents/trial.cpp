@@ -1,0 +1,91 @@
+#include "cli/incidents/trial.h"
+
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <vulkan/vk_enum_string_helper.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+
+#include "cli/incidents/recreate.h"
+#include "cli/support/files.h"
+#include "cli/support/layer.h"
+#include "common/settings.h"
+
+namespace whittle::cli {
+namespace {
+
+// The child says how far it got, since a driver may exit with any status.
+constexpr std::string_view kStarted = "whittle: calling the driver\n";
+constexpr std::string_view kReturned = "whittle: it returned ";
+constexpr std::string_view kGaveUp = "whittle: error: ";
+
+constexpr double kSetupSeconds = 60;
+constexpr double kLongestLimit = 1e8;
+
+// The child ends itself, so that the time to start is not counted, and so that it cannot be orphaned for ever.
+void end_after(double seconds) {
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  sigset_t alarm;
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  pthread_sigmask(SIG_UNBLOCK, &alarm, nullptr);
+  std::signal(SIGALRM, SIG_DFL);
+  const auto microseconds = static_cast<std::int64_t>(std::ceil(std::min(seconds, kLongestLimit) * 1e6));
+  const itimerval timer{.it_value = {.tv_sec = microseconds / 1'000'000, .tv_usec = microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+void tell(std::string_view text) {
+  fmt::print("{}", text);
+  std::fflush(stdout);
+}
+
+std::string fate_of(const ChildResult& child) {
+  if (const std::size_t at = child.out.rfind(kReturned); at != std::string::npos) {
+    const std::string result(trimmed(std::string_view(child.out).substr(at + kReturned.size())));
+    return result.starts_with("VK_ERROR") ? "fails (" + result + ")" : "passes";
+  }
+  if (const std::size_t at = child.err.rfind(kGaveUp); at != std::string::npos && child.signal == 0) {
+    throw Error(std::string(trimmed(std::string_view(child.err).substr(at + kGaveUp.size()))));
+  }
+  if (child.out.find(kStarted) == std::string::npos) {
+    fail("the replay {} before it came to the shaders\n{}", child.ending(), child.err);
+  }
+  if (child.timed_out || child.signal == SIGALRM) return "hangs";
+  if (child.signal != 0) return fmt::format("crashes (signal {}, {})", child.signal, strsignal(child.signal));
+  return fmt::format("crashes (exit status {})", child.status);
+}
+
+}  // namespace
+
+Trial try_incident(const std::filesystem::path& folder, bool rewritten, double time_limit) {
+  const ScratchFolder scratch;
+  // A pipeline from the driver's cache would not be compiled.
+  const ChildResult child =
+      run_child({own_path(), "replay", "--here", "--code", rewritten ? "rewritten" : "original", "--timeout",
+                 fmt::format("{}", time_limit), folder},
+                {.environment = cache_environment(scratch.path(), false), .time_limit = time_limit + kSetupSeconds});
+  return {.fate = fate_of(child), .seconds = child.seconds, .messages = child.err};
+}
+
+void try_incident_here(const Incident& incident, bool rewritten, double time_limit) {
+  setenv(kDisableVariable, "1", 1);
+  const VkResult result = recreate(incident, rewritten, [&] {
+    tell(kStarted);
+    if (time_limit > 0) end_after(time_limit);
+  });
+  tell(fmt::format("{}{}\n", kReturned, string_VkResult(result)));
+  // What the driver does at exit is no part of the question.
+  std::_Exit(result < 0 ? 1 : 0);
+}
+
+double default_time_limit(const Incident& incident) {
+  return incident.hang_timeout > 0 ? incident.hang_timeout : default_settings().hang_timeout;
+}
+
+}  // namespace whittle::cli

@@ -1,0 +1,25 @@
+// Judging the application's own code. Nothing here owes anything to the optimizer, so it can tell whose fault an
+// invalid result is.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "stages/stage.h"
+#include "whittle/validate.h"
+
+namespace whittle {
+
+// The validator's message, then the failing instruction among its neighbours, a line each.
+std::optional<std::string> find_fault_in_context(std::span<const std::uint32_t> words, const Rules& rules);
+
+// The same for a stage's original, as given or with the stage's constants in place.
+std::optional<std::string> find_input_fault(const Rules& rules, const Stage& stage);
+
+// How often the nesting of functions, blocks and instructions is wrong. One scan, far cheaper than validating.
+std::size_t count_broken_blocks(std::span<const std::uint32_t> words);
+
+bool ends_block(std::uint32_t opcode);
+
+}  // namespace whittle

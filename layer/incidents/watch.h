@@ -1,0 +1,66 @@
+// One device's calls in flight: each has a FlightFile, and a thread reports those that outlast hang_timeout.
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "diagnostics/log.h"
+#include "incidents/flight_file.h"
+#include "incidents/store.h"
+
+namespace whittle {
+
+class Watch {
+ public:
+  Watch(Log& log, const IncidentStore& store, double timeout_seconds);
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch();
+
+  // `call` is any address that is the call's own until it ends. Ending one that did not begin does nothing.
+  void begin(const void* call, std::span<const Code> code, std::string_view description);
+  void end(const void* call);
+
+  // Whether this process is a fork of the one that the files and the thread belong to.
+  [[nodiscard]] bool forked() const { return os::process_id() != process_; }
+
+  // For a process that exits without destroying its device.
+  static void remove_files_at_exit() noexcept;
+
+ private:
+  struct Flight {
+    explicit Flight(const std::filesystem::path& folder) : file(folder) {}
+
+    FlightFile file;
+    // The rest is guarded by the mutex, apart from `incident`, which is the watchdog's while it is `reporting`.
+    const void* call = nullptr;  // null if it is free
+    std::thread::id thread;
+    std::optional<Clock::time_point> start;  // from when its record is whole until it is reported
+    bool reporting = false;
+    Clock::time_point reported_start;
+    std::optional<Incident> incident;
+  };
+
+  Flight& take(const void* call);
+  void patrol();
+  void report_hang(Flight& flight);
+  void report_return(Incident& incident);
+
+  Log& log_;
+  const IncidentStore& store_;
+  const Duration timeout_;
+  const int process_ = os::process_id();
+  const std::filesystem::path folder_ = flight_folder();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Flight> flights_;  // as many as calls have ever run at once
+  bool exiting_ = false;
+  bool stopping_ = false;
+  std::thread watchdog_;
+};
+
+}  // namespace whittle

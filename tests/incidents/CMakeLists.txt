@@ -1,0 +1,22 @@
+# lavapipe, but for shaders that carry one of the marks in marks.h.
+add_library(whittle_marked_driver MODULE marked_driver.cpp)
+target_link_libraries(whittle_marked_driver PRIVATE Vulkan::Headers Vulkan::UtilityHeaders SPIRV-Headers::SPIRV-Headers
+  ${CMAKE_DL_LIBS})
+target_compile_options(whittle_marked_driver PRIVATE -O0)
+set_target_properties(whittle_marked_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+set(driver_manifest ${CMAKE_CURRENT_BINARY_DIR}/marked_driver.json)
+file(GENERATE OUTPUT ${driver_manifest} CONTENT [[{
+  "file_format_version": "1.0.0",
+  "ICD": {"library_path": "$<TARGET_FILE:whittle_marked_driver>", "api_version": "1.4.309"}
+}]])
+
+add_executable(incident-program program.cpp)
+target_link_libraries(incident-program PRIVATE sample_gpu Threads::Threads)
+target_compile_options(incident-program PRIVATE -O0)
+set_target_properties(incident-program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+whittle_add_test(incidents SOURCES fixture.cpp ${sources} LIBRARIES whittle_layer_fixture)
+target_compile_definitions(incidents_tests PRIVATE WHITTLE_BIN="${PROJECT_BINARY_DIR}/bin"
+  PROGRAM="$<TARGET_FILE:incident-program>" MARKED_DRIVER="${driver_manifest}")
+add_dependencies(incidents_tests whittle whittle_marked_driver incident-program)
