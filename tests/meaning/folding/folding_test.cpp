@@ -32,8 +32,16 @@ class Folding : public ::testing::TestWithParam<std::size_t> {
  protected:
   static const Operation& operation() { return all_operations().at(GetParam()); }
 
+  // A vector folds only whole, so its other component takes a case that folds as a scalar.
+  static std::size_t find_companion(const Instance& instance) {
+    const auto folded = stored_constants(optimized(constant_module(instance, Form::kConstants, 0)));
+    const auto first = std::ranges::find_if(folded, [](const auto& bits) { return bits.has_value(); });
+    return first != folded.end() ? first - folded.begin() : 0;
+  }
+
   static void expect_drivers_results(const Instance& instance, Form form, const gpu::Words& by_driver) {
-    const auto folded = stored_constants(optimized(constant_module(instance, form)));
+    const std::size_t companion = form == Form::kVectors ? find_companion(instance) : 0;
+    const auto folded = stored_constants(optimized(constant_module(instance, form, companion)));
     ASSERT_EQ(folded.size(), instance.cases.size());
     const std::uint64_t mask = ~std::uint64_t{0} >> (64 - instance.result_type.width);
     for (std::size_t index = 0; index < folded.size(); ++index) {

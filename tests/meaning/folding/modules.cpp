@@ -181,7 +181,7 @@ gpu::Words half_known_module(const Instance& instance, std::size_t operand, std:
   return writer.finish();
 }
 
-gpu::Words constant_module(const Instance& instance, Form form) {
+gpu::Words constant_module(const Instance& instance, Form form, std::size_t companion) {
   Writer writer(instance);
   for (std::size_t index = 0; index < instance.cases.size(); ++index) {
     std::string operands;
@@ -189,7 +189,7 @@ gpu::Words constant_module(const Instance& instance, Form form) {
       const Value& value = instance.cases[index][slot];
       std::string operand = writer.constant(value, form == Form::kSpecConstants);
       if (form == Form::kVectors && value.type.kind != 'c') {
-        const Value& unread = instance.cases.at(1)[slot];
+        const Value& unread = instance.cases.at(companion)[slot];
         operand = writer.declare(fmt::format("OpConstantComposite {} {} {}", writer.type(value.type, true),
                                              writer.constant(unread), operand));
       }

@@ -22,7 +22,8 @@ gpu::Words runtime_module(const Instance& instance);
 gpu::Words half_known_module(const Instance& instance, std::size_t operand, std::optional<Value> constant);
 
 // Stores each case's result in turn, from operands that are constants.
-gpu::Words constant_module(const Instance& instance, Form form);
+// Vectors hold the operands of case `companion` in their other component.
+gpu::Words constant_module(const Instance& instance, Form form, std::size_t companion);
 
 // For each store in turn, its value if that is a constant.
 std::vector<std::optional<std::uint64_t>> stored_constants(const gpu::Words& module);
