@@ -1,6 +1,7 @@
 #include "cli/ab/experiment.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/ab/sameness.h"
 #include "cli/ab/summary.h"
@@ -28,6 +29,7 @@ constexpr std::size_t kA = 0;
 constexpr std::size_t kB = 1;
 constexpr unsigned kMostExtraRuns = 5;
 constexpr std::size_t kErrorLinesShown = 10;
+constexpr std::size_t kLongestComplaint = 300;
 
 // As it would be typed: a build folder is not in PATH.
 std::string own_command() {
@@ -84,6 +86,22 @@ class Experiment {
     arm.shaders = fs::path(kRunsFolder) / fmt::format("{}-{}", kArmKeys.at(side), kShaderFolder);
     arm.survey =
         launch_once(side, "survey", {"measure_statistics=true", "dump_dir=" + (design_.folder / arm.shaders).string()});
+    note_complaints(side);
+  }
+
+  // A replacement that was refused, for one, must not pass for one that changes nothing.
+  void note_complaints(std::size_t side) {
+    const fs::path file = folders_.at(side).back() / kErrorFile;
+    const std::string text = read_file(file);
+    std::vector<std::string_view> lines = split_lines(text);
+    std::erase_if(lines, [&](std::string_view line) {
+      const bool noted =
+          std::ranges::any_of(arms_.at(side).survey.notes, [&](auto& note) { return line.ends_with(note); });
+      return noted || !(line.starts_with("whittle: error: ") || line.starts_with("whittle: warning: "));
+    });
+    if (lines.empty()) return;
+    notes_.push_back(fmt::format("the layer gave {} in {}; the first: {}", count_of(lines.size(), "message"),
+                                 file.string(), lines.front().substr(lines.front().find(' ') + 1, kLongestComplaint)));
   }
 
   Measured launch_once(std::size_t side, std::string_view purpose,
@@ -104,6 +122,9 @@ class Experiment {
     measured.add_report(folder / kReportFile);
     measured.add_measurements(folder);
     if (order_.empty()) check_first_launch(result, measured, folder);
+    if (result.status != 0 && !std::exchange(failed_.at(side), true)) {
+      notes_.push_back(fmt::format("launch {} {}; see {}", name, result.ending(), (folder / kErrorFile).string()));
+    }
     order_.push_back(name);
     folders_.at(side).push_back(folder);
     progress_.advance(name);
@@ -125,8 +146,6 @@ class Experiment {
     for (const Output& output : outputs_of(design_.plan, folder)) {
       if (!fs::exists(output.file)) give_up("without writing " + output.name);
     }
-    if (result.status != 0)
-      notes_.push_back(fmt::format("the program {} in A; see {}", result.ending(), (folder / kErrorFile).string()));
     if (measured.frames < design_.plan.frames) {
       notes_.push_back(fmt::format("the program ended after {} of the {} asked for", measured.frames,
                                    count_of(design_.plan.frames, "frame")));
@@ -214,6 +233,7 @@ class Experiment {
   ScratchFolder warm_caches_;
   std::array<Arm, 2> arms_;
   std::array<std::vector<fs::path>, 2> folders_;
+  std::array<bool, 2> failed_{};
   std::vector<std::string> order_;
   std::vector<std::string> notes_;
 };

@@ -39,12 +39,14 @@ class Verdict {
       add("Whittle's share", fmt::format("{} of that, for {}", spread_text(times_["whittle"]["b"]),
                                          count_of(summary_["matched_pipelines"], "pipeline")));
     }
-    add_time("Longest stall", "longest_stall");
+    const bool several = summary_["pipelines"].size() > 1;
+    if (several) add_time("Longest stall", "longest_stall");
     times_.contains("gpu") ? add_time("GPU time", "gpu") : add_time("Mean submission", "submission_mean");
     add_time("Median frame", "frame_p50");
     add_time("99th percentile", "frame_p99");
     add_time("Whole run", "whole_run");
     add_code();
+    if (!several) return;
     add_extreme("Gains most", "faster");
     add_extreme("Loses most", "slower");
   }

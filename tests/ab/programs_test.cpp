@@ -52,6 +52,13 @@ TEST_F(Programs, ArmsWithTheSameCodeAreCalledThat) {
   EXPECT_THAT(result.out, AllOf(HasSubstr("0 of 8 stages rewritten"), HasSubstr("gave the driver the same code")));
 }
 
+TEST_F(Programs, AReplacementThatIsRefusedIsMentioned) {
+  write_file(folder_ / "bad" / (shader_hash(gpu::read_spirv(SAMPLE_SHADERS "/filter.comp.spv")) + ".spvasm"),
+             "OpNonsense");
+  const ProcessResult result = ab({"--runs", "1", "--b", "replace_dir=bad"}, {kSampleCompute, "--pipelines-only"});
+  EXPECT_THAT(result.out, AllOf(HasSubstr("b-survey/stderr"), HasSubstr("OpNonsense"), Not(HasSubstr("a-survey"))));
+}
+
 TEST_F(Programs, WarmRunsComeFromWhittlesCache) {
   const Names command = {kSampleCompute, "--pipelines-only"};
   ASSERT_EQ(ab({"--runs", "1", "--b", "rewrite=always"}, command).status, 0);
@@ -93,7 +100,8 @@ TEST_F(Programs, AWrongReplacementIsCaughtShownAndFound) {
 TEST_F(Programs, Vkcube) {
   REQUIRE_PROGRAM("Xvfb");
   REQUIRE_PROGRAM("vkcube");
-  const Process server({"Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x640x24"});
+  // A server that resets after each launch may turn the next one away.
+  const Process server({"Xvfb", "-noreset", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x640x24"});
   for (int wait = 0; wait < 6000 && !server.out().ends_with('\n'); ++wait)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   const Environment display = {{"DISPLAY", ":" + std::to_string(std::stoi(server.out()))},
@@ -101,6 +109,7 @@ TEST_F(Programs, Vkcube) {
 
   const ProcessResult same = ab({"--runs", "1", "--frames", "6", "--b", "rewrite=always"}, {"vkcube"}, display);
   ASSERT_EQ(same.status, 0) << same.out << same.err;
+  EXPECT_EQ(output("exit status")["verdict"], "same") << same.out;
   EXPECT_EQ(output("frame 6")["detail"], "all 500x500 pixels");
   // The cube turns.
   EXPECT_NE(read_file(folder_ / "out" / output("frame 1")["picture_a"].get<std::string>()),

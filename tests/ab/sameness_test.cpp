@@ -45,6 +45,7 @@ class Sameness : public AbTest {
 TEST_F(Sameness, ExitStatus) {
   EXPECT_EQ(verdict("exit status", "exit 3"), "same");
   EXPECT_EQ(verdict("exit status", "exit $((n % 2))"), "noise");
+  EXPECT_THAT(summary()["notes"].dump(), HasSubstr("launch b-2 exited with status 1"));
   EXPECT_EQ(verdict("exit status", "[ $arm = a ] || kill -KILL $$"), "different");
   EXPECT_THAT(output("exit status")["detail"].get<std::string>(), HasSubstr("B was killed by signal 9"));
   EXPECT_EQ(verdict("exit status", "[ $arm = a ] && exit $((n % 2)); exit 7"), "different");

@@ -33,7 +33,7 @@ function enlarge(views, first) {
 }
 
 function pictureRow(output) {
-  const key = output.verdict === 'same' ? 'none' : 'magenta, or amber where the program itself varies';
+  const key = output.verdict === 'same' ? 'none' : 'magenta; the program\u2019s noise: amber';
   const files = [[armNames.a, output.picture_a], [armNames.b, output.picture_b], ['Difference', output.difference]]
       .filter(([, file]) => file);
   if (!files.every(([, file]) => pictures[file])) {

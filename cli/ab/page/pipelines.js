@@ -59,11 +59,13 @@ function listing(stage, arm) {
 }
 
 function detailsOf(pipeline) {
-  const stages = pipeline.stages.map(stage => [
-    html('h3', {}, `${stage.stage} shader ${stage.shader} `, html('bdi', {}, stage.name)),
+  const changed = stage => stage.a?.rewritten || stage.b?.rewritten;
+  const stages = pipeline.stages.map(stage => html('details', changed(stage) || !pipeline.stages.some(changed) ? {open: ''} : {},
+    html('summary', {}, `${stage.stage} shader ${stage.shader} `, html('bdi', {}, stage.name),
+        !changed(stage) && faint(' not rewritten')),
     html('p', {class: 'faint small'}, 'Entry point ', html('bdi', {}, stage.entry_point),
         `; constants, as bits: ${constantsOf(stage) || 'none'}`),
-    html('div', {class: 'listings'}, listing(stage, 'a'), listing(stage, 'b'))]);
+    html('div', {class: 'listings'}, listing(stage, 'a'), listing(stage, 'b'))));
   const statistics = pipeline.statistics.map(row => [`${row.executable}: ${row.name}`, count(row.a), count(row.b)]);
   return html('tr', {class: 'details'}, html('td', {colspan: columns.length},
       html('p', {class: 'faint small'}, `Pipeline ${pipeline.pipeline} (${pipeline.route})`,
