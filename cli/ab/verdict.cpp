@@ -17,7 +17,7 @@ std::string number(double value) {
 }
 
 std::string spread_text(const json& spread) {
-  const std::string middle = number(spread["median"]) + " ms";
+  std::string middle = number(spread["median"]) + " ms";
   if (spread["min"] == spread["max"]) return middle;
   return fmt::format("{} ({} to {})", middle, number(spread["min"]), number(spread["max"]));
 }
