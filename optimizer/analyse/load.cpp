@@ -40,7 +40,9 @@ class Renumberer {
 
   static Word facts_of(Word opcode, Words operands) {
     if (opcode == spv::OpTypeInt) return operands[0] > 32 ? kWide : 0;
-    return opcode == spv::OpExtInstImport && instruction_set(string_of(operands)) == InstructionSet::kOpenClDebug ? kOpenClDebugSet : 0;
+    return opcode == spv::OpExtInstImport && instruction_set(string_of(operands)) == InstructionSet::kOpenClDebug
+               ? kOpenClDebugSet
+               : 0;
   }
 
   // Returns the facts about the id.
@@ -78,7 +80,8 @@ class Renumberer {
       case spv::OpExtInst:
       case spv::OpExtInstWithForwardRefsKHR: {
         const bool has_literals = (renumber(operands[0]) & kOpenClDebugSet) != 0;
-        return renumber_masked(operands, (has_literals ? grammar::opencl_debug_id_mask(operands[1]) : kAllIds) & ~IdMask{0b11});
+        return renumber_masked(operands,
+                               (has_literals ? grammar::opencl_debug_id_mask(operands[1]) : kAllIds) & ~IdMask{0b11});
       }
       default:
         return renumber_masked(operands, grammar::id_mask(opcode, layout, operands));

@@ -57,8 +57,7 @@ class Reader {
     const grammar::Opcode& layout = check_instruction(words_, offset_);
     if (layout.head >= 2) {
       const Id id = words_[offset_ + layout.head - 1];
-      if (id == 0 || id >= program_.definitions.size())
-        refuse_id(id, "is outside the module's bound");
+      if (id == 0 || id >= program_.definitions.size()) refuse_id(id, "is outside the module's bound");
       Definition& definition = program_.definitions[id];
       if (definition.offset != 0) refuse_id(id, "is defined twice");
       definition.offset = offset_;

@@ -54,7 +54,7 @@ void check_capability(Word capability) {
 InstructionSet instruction_set(const std::string& name) {
   if (name == "GLSL.std.450") return InstructionSet::kGlsl;
   // Its later versions only add instructions and operands.
- if (name.starts_with("NonSemantic.Shader.DebugInfo.10")) return InstructionSet::kShaderDebug;
+  if (name.starts_with("NonSemantic.Shader.DebugInfo.10")) return InstructionSet::kShaderDebug;
   if (name == "OpenCL.DebugInfo.100") return InstructionSet::kOpenClDebug;
   if (name.starts_with("NonSemantic.")) return InstructionSet::kNonSemantic;
   if (!name.starts_with("SPV_AMD_")) refuse("the instruction set " + name + " is not understood");

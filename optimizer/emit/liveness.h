@@ -23,7 +23,7 @@ class Liveness {
   }
   void visit(Value value);
   bool is_in_loop(Value construct);
- void visit_phi(Value phi);
+  void visit_phi(Value phi);
   void visit_function(Value function);
   void visit_decorations(Id id);
 

@@ -31,6 +31,7 @@ class Completion {
       std::for_each(first, last, [&](const auto& use) { drop(use.second); });
     }
     std::vector<Value> kept;
+    kept.reserve(nones_.size() + graph_.metadata.size());
     for (const auto& [set, none] : nones_) kept.push_back(none);
     const std::size_t hoisted = kept.size();
     for (const Value value : graph_.metadata) {

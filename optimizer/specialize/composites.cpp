@@ -103,8 +103,7 @@ Value Builder::assemble(const Instruction& original, const Lanes& lanes) {
   }
   if (!all_scalars) return 0;
   std::array<Value, 4> members{};
-  for (std::size_t i = 0; i < used.size(); ++i)
-    members[i] = used[i].value;
+  for (std::size_t i = 0; i < used.size(); ++i) members[i] = used[i].value;
   const Values scalars = Values(members).first(used.size());
   return all_constants ? make_composite_constant(graph_, original.type, scalars)
                        : rebuild(original, spv::OpCompositeConstruct, scalars);
@@ -121,7 +120,7 @@ Value Builder::simplify_extract(const Instruction& instruction) {
     const Words operands = graph_.operands(composite);
     if (type.kind == TypeKind::kVector) {
       const Lane lane = trace(composite, path[0]);
-      
+
       if (lane.index == Lane::kScalar) return lane.value;
       if (lane.value != composite)
         return rebuild(instruction, spv::OpCompositeExtract, std::array{lane.value, lane.index}, kOneId);
@@ -195,7 +194,7 @@ Value Builder::simplify_shuffle(const Instruction& instruction) {
   Lanes lanes;
   for (std::size_t i = 2; i < operands.size(); ++i) {
     if (operands[i] == ~Word{0}) return 0;
- lanes[i - 2] = operands[i] < split ? trace(operands[0], operands[i]) : trace(operands[1], operands[i] - split);
+    lanes[i - 2] = operands[i] < split ? trace(operands[0], operands[i]) : trace(operands[1], operands[i] - split);
   }
   return assemble(instruction, lanes);
 }

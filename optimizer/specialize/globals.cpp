@@ -224,11 +224,9 @@ Value Globals::make_variable(Id id, const Instruction& instruction) {
   const bool is_local = storage_class == spv::StorageClassFunction || storage_class == spv::StorageClassPrivate;
   const bool is_read_only_memory = is_read_only(id, instruction.type, storage_class);
   std::uint16_t flags = Node::kHasResult;
-  if (storage_class == spv::StorageClassUniformConstant) {
-    // Volatile and Coherent are about an image's texels, not about its descriptor.
-    flags |= Node::kReadOnly;
-  } else if ((declared & Definition::kVolatile) != 0 ||
-             (program_.has_volatile_members && !is_local && !is_read_only_memory)) {
+  // On an image, Volatile and Coherent are about its texels, not about its descriptor.
+  if (((declared & Definition::kVolatile) != 0 && storage_class != spv::StorageClassUniformConstant) ||
+      (program_.has_volatile_members && !is_local && !is_read_only_memory)) {
     flags |= Node::kVolatile;
   } else if (is_read_only_memory) {
     flags |= Node::kReadOnly;

@@ -127,7 +127,8 @@ Value Memory::chain_in_memory(const Instruction& instruction) {
 }
 
 Value Memory::make_slot_pointer(Id variable, SlotIndex slot, Value type, Values indices, std::uint16_t flags) {
-  const Value pointer = graph_.make({.op = kOpSlotPointer, .type = type, .operands = indices, .source = variable}, flags);
+  const Value pointer =
+      graph_.make({.op = kOpSlotPointer, .type = type, .operands = indices, .source = variable}, flags);
   graph_[pointer].link = slot;
   return pointer;
 }
@@ -147,7 +148,8 @@ Value Memory::chain_in_slots(const Instruction& instruction) {
     const bool is_known = graph_[index].op == spv::OpConstant;
     const std::uint64_t position = is_known ? bits_of(graph_, index) : 0;
     const Value member = graph_.member_type(type, position);
-    if (!is_known && info.kind == TypeKind::kArray) return make_slot_pointer(base.source, slot, type, rest, Node::kIndexedDynamically);
+    if (!is_known && info.kind == TypeKind::kArray)
+      return make_slot_pointer(base.source, slot, type, rest, Node::kIndexedDynamically);
     if (member == 0 || (!is_known && info.kind != TypeKind::kVector)) return 0;
     if (info.kind == TypeKind::kStruct) {
       for (const Value earlier : graph_.operands(type).first(position)) slot += graph_.info(earlier).slots;
@@ -170,18 +172,24 @@ Value Memory::load_from_table(const Instruction& instruction) {
   const Value contents = read(pointer.type, slot);
   if (!graph_[contents].is(Node::kConstant)) return 0;
   const auto pointer_to = [&](Value type) {
-    return make_type(graph_, context_.program, {.op = spv::OpTypePointer, .operands = std::array<Word, 2>{spv::StorageClassFunction, type}, .mask = 0b10});
+    return make_type(
+        graph_, context_.program,
+        {.op = spv::OpTypePointer, .operands = std::array<Word, 2>{spv::StorageClassFunction, type}, .mask = 0b10});
   };
   Value& table = tables_[contents];
   if (table == 0) {
-    table = graph_.make_global({.op = spv::OpVariable, .type = pointer_to(pointer.type), .operands = std::array<Word, 2>{spv::StorageClassFunction, contents}, .mask = 0b10},
+    table = graph_.make_global({.op = spv::OpVariable,
+                                .type = pointer_to(pointer.type),
+                                .operands = std::array<Word, 2>{spv::StorageClassFunction, contents},
+                                .mask = 0b10},
                                Node::kHasResult | Node::kReadOnly);
     graph_[table].link = table;
     graph_.bodies[body_].variables.push_back(table);
   }
   std::vector<Value> chain{table};
   std::ranges::copy(graph_.operands(instruction.operands[0]), std::back_inserter(chain));
-  const std::array element{chain_in_memory({.op = spv::OpAccessChain, .type = pointer_to(instruction.type), .operands = chain})};
+  const std::array element{
+      chain_in_memory({.op = spv::OpAccessChain, .type = pointer_to(instruction.type), .operands = chain})};
   Instruction load = instruction;
   load.operands = element;
   return builder_.add(load);
@@ -190,7 +198,8 @@ Value Memory::load_from_table(const Instruction& instruction) {
 inline bool Memory::is_in_slots(Value pointer, Words memory_operands) {
   const Node& node = graph_[pointer];
   if (node.op != kOpSlotPointer) return false;
-  if (!node.is(Node::kIndexedDynamically) && !is_ordered(memory_operands) && (is_whole_invocation_ || slots_[node.link].owner != kOwnedByInvocation))
+  if (!node.is(Node::kIndexedDynamically) && !is_ordered(memory_operands) &&
+      (is_whole_invocation_ || slots_[node.link].owner != kOwnedByInvocation))
     return true;
   context_.plan.keep_in_memory(node.source);
   return false;
@@ -251,8 +260,9 @@ void Memory::write(Value type, Value value, SlotIndex& slot) {
   }
   const std::uint32_t length = graph_.info(type).length;
   context_.spend(length);
-  const bool lists_members = (graph_[value].op == spv::OpCompositeConstruct || graph_[value].op == spv::OpConstantComposite) &&
-                             graph_[value].count == length && graph_.type_of(value) == type;
+  const bool lists_members =
+      (graph_[value].op == spv::OpCompositeConstruct || graph_[value].op == spv::OpConstantComposite) &&
+      graph_[value].count == length && graph_.type_of(value) == type;
   for (std::uint32_t i = 0; i < length; ++i) {
     write(graph_.member_type(type, i), lists_members ? graph_.operand(value, i) : builder_.extract(value, i), slot);
   }
@@ -296,7 +306,8 @@ void Memory::copy(const Instruction& instruction) {
   const Value target = instruction.operands[0];
   const Value source = instruction.operands[1];
   const Value in_slots = graph_[source].op == kOpSlotPointer ? source : target;
-  if (graph_[in_slots].op != kOpSlotPointer || graph_[in_slots].is(Node::kIndexedDynamically) || instruction.operands.size() > 2) {
+  if (graph_[in_slots].op != kOpSlotPointer || graph_[in_slots].is(Node::kIndexedDynamically) ||
+      instruction.operands.size() > 2) {
     graph_.append_effect(instruction, 0);
     return;
   }
