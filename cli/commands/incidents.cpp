@@ -16,7 +16,7 @@ std::string summary(const Incident& incident) {
   if (incident.stages.empty()) return incident.route;
   const IncidentStage& last = incident.stages.back();
   const std::size_t others = incident.stages.size() - 1;
-  return fmt::format("{} {}{}{}", last.stage.kind ? vulkan_stage_name(last.stage.kind) : "module", last.shader,
+  return fmt::format("{} {}{}{}", last.stage.kind != 0 ? vulkan_stage_name(last.stage.kind) : "module", last.shader,
                      last.stage.name.empty() ? "" : " \"" + last.stage.name + '"',
                      others == 0 ? "" : fmt::format(" and {} more", others));
 }

@@ -170,7 +170,8 @@ class Reduce : public Subcommand {
 
   void announce(const IncidentStage& entry, std::string_view remark) {
     progress_->erase();
-    say(fmt::format("reducing the {} shader, {}{}", entry.stage.kind ? vulkan_stage_name(entry.stage.kind) : "module's",
+    say(fmt::format("reducing the {} shader, {}{}",
+                    entry.stage.kind != 0 ? vulkan_stage_name(entry.stage.kind) : "module's",
                     format_bytes(entry.stage.original_words().size_bytes()), remark));
   }
 

@@ -12,7 +12,8 @@ class Replay : public Subcommand {
   std::vector<Argument> arguments() override {
     return {{"incident", &name_, kIncidentHelp, "INCIDENT", true},
             {"--code", &code_, "Which code to try (default: both)", "CODE", false, {"original", "rewritten"}},
-            {"--timeout", &time_limit_, "When a call counts as hung (default: the incident's hang_timeout)", "SECONDS"},
+            {"--timeout", &time_limit_, "When a call counts as hung (default: the incident's hang_timeout, at least 2)",
+             "SECONDS"},
             {"--here", &here_, "Call the driver in this process, for a debugger, with the code that it got"}};
   }
 

@@ -1,6 +1,7 @@
 #include "cli/incidents/builder.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -16,6 +17,9 @@ using nlohmann::json;
 
 // More than any device has.
 constexpr std::size_t kMaxAttachments = 256;
+// The layer leaves these out where they are to be ignored, but some drivers and layers read them all the same.
+constexpr auto kIgnoredArrays =
+    std::to_array<std::string_view>({"pAttachments", "pColorAttachmentFormats", "pColorWriteEnables"});
 
 template <class Value>
 void store(std::byte* at, Value value, std::size_t size = sizeof(std::uint64_t)) {
@@ -49,6 +53,9 @@ void Builder::fill(const Structure& structure, const json& json, std::byte* star
     for (const Field& field : structure.fields) {
       const auto value = json.find(field.name);
       if (value != json.end() && arrays == (field.form == Form::kCounted)) fill_field(field, *value, start);
+      if (value == json.end() && arrays && std::ranges::count(kIgnoredArrays, field.name) > 0) {
+        store(start + field.offset, allocate(kMaxAttachments * field.size), sizeof start);
+      }
     }
   }
   if (structure.tag == kUntagged) return;
@@ -56,11 +63,6 @@ void Builder::fill(const Structure& structure, const json& json, std::byte* star
   base->sType = structure.tag;
   if (json.contains("pNext")) base->pNext = static_cast<const VkBaseInStructure*>(build_chain(json["pNext"]));
   if (json.contains("variant")) add_code(start, json);
-  if (structure.tag == VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO && !json.contains("pColorAttachmentFormats")) {
-    // The layer could not be sure that they were valid, but a driver may read them all the same.
-    reinterpret_cast<VkPipelineRenderingCreateInfo*>(start)->pColorAttachmentFormats =
-        reinterpret_cast<const VkFormat*>(allocate(kMaxAttachments * sizeof(VkFormat)));
-  }
 }
 
 const void* Builder::build_chain(const json& links) {

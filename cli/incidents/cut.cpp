@@ -34,6 +34,23 @@ bool gives_shape(std::uint32_t opcode) {
 // A validator that has stopped at an earlier fault would not notice that one of these is missing.
 bool annotates(std::uint32_t opcode) { return opcode >= spv::OpDecorate && opcode <= spv::OpGroupMemberDecorate; }
 
+// Where constructs or functions follow one another, adds runs of 2, 4, 8 and so on. The ranges come last first.
+void add_runs(std::vector<Range>& ranges, const std::vector<Parsed>& all) {
+  std::unordered_map<std::size_t, std::vector<Range>> runs;  // by where each begins
+  for (const Range& range : std::vector(ranges)) {
+    if (all[range.begin].opcode == spv::OpBranch) continue;
+    std::size_t next = range.end;
+    while (next < all.size() && !gives_shape(all[next].opcode)) ++next;
+    std::vector<Range> run = std::move(runs[next]);
+    runs.erase(next);
+    run.push_back(range);
+    for (std::size_t length = 2; run.size() % length == 0; length *= 2) {
+      ranges.push_back({range.begin, run[run.size() - length].end, true});
+    }
+    runs[range.begin] = std::move(run);
+  }
+}
+
 class Listing {
  public:
   // Empty if the module cannot be parsed.
@@ -71,6 +88,7 @@ class Listing {
           parsed.opcode == spv::OpSelectionMerge || parsed.opcode == spv::OpLoopMerge || parsed.opcode == spv::OpBranch;
       if (leaps && labels.contains(parsed.uses.front())) ranges.push_back({i, labels[parsed.uses.front()] + 1, true});
     }
+    add_runs(ranges, all_);
     for (std::size_t size = std::bit_ceil(all_.size()); size > 0; size /= 2) {
       for (std::size_t end = all_.size(); end > 0; end -= std::min(size, end))
         ranges.push_back({end - std::min(size, end), end});

@@ -24,6 +24,8 @@ constexpr std::string_view kReturned = "whittle: it returned ";
 constexpr std::string_view kGaveUp = "whittle: error: ";
 
 constexpr double kSetupSeconds = 60;
+// With a cold cache, a healthy call may take longer than it did in the program.
+constexpr double kShortestDefaultLimit = 2;
 constexpr double kLongestLimit = 1e8;
 
 // The child ends itself, so that the time to start is not counted, and so that it cannot be orphaned for ever.
@@ -85,7 +87,8 @@ void try_incident_here(const Incident& incident, bool rewritten, double time_lim
 }
 
 double default_time_limit(const Incident& incident) {
-  return incident.hang_timeout > 0 ? incident.hang_timeout : default_settings().hang_timeout;
+  return incident.hang_timeout > 0 ? std::max(incident.hang_timeout, kShortestDefaultLimit)
+                                   : default_settings().hang_timeout;
 }
 
 }  // namespace whittle::cli

@@ -136,7 +136,8 @@ class Registry:
             lines.append("}};")
             lines.append(f'const Structure k{name}{{"{name}", sizeof({name}), {tag or "kUntagged"}, k{name}Fields}};')
             chainable += [f"    &k{name},"] if tag else []
-        return "\n".join([*lines, "constexpr std::array kTagged = {", *chainable, "};", ""])
+        lines.append(f"constexpr std::array<const Structure*, {len(chainable)}> kTagged = {{")
+        return "\n".join([*lines, *chainable, "};", ""])
 
 
 def main() -> None:

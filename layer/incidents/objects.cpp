@@ -90,6 +90,7 @@ void Objects::start(Device& device, bool has_libraries) {
   }};
   for (std::size_t i = 0; i < hooks.size(); ++i) {
     const Hook& hook = hooks[i];
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): each name is a literal
     if (has_libraries || hook.name != "vkDestroyPipeline") next_[i] = device.hook(hook.name.data(), hook.function);
   }
   has_libraries_ = has_libraries;

@@ -135,6 +135,18 @@ TEST_F(Tools, ABatchIsReducedToOneSmallValidShader) {
   EXPECT_THAT(whittle({"replay", "out dir"}).out, HasSubstr("original:  crashes"));
 }
 
+TEST_F(Tools, ALargeShaderIsReducedInFewTrials) {
+  std::string body = "0u";
+  for (std::uint32_t arm = 0; arm < 200; ++arm) {
+    body +=
+        "; if (data[3] == " + std::to_string(arm) + ") data[1] += " + std::to_string(arm == 77 ? kCrashes : arm) + "u";
+  }
+  write_shader("large.spv", body);
+  launch({"compute", "large.spv"});
+  const std::string out = whittle({"reduce", "last", "--out", "out dir"}).out;
+  EXPECT_THAT(out, ContainsRegex(" to [0-9]{3} B in [0-9]{1,2} trials"));
+}
+
 TEST_F(Tools, FromAFrozenGameToAMinimalCase) {
   const Words code = assembled(kStrayBranch);
   write_words(home / "water.spv", code);
@@ -151,7 +163,7 @@ TEST_F(Tools, FromAFrozenGameToAMinimalCase) {
                       HasSubstr("INVALID: Branch must appear in a block"), ContainsRegex("> +19 +OpBranch")));
   }
   EXPECT_THAT(whittle({"replay", "last"}).out, HasSubstr("original:  hangs"));
-  const ProcessResult result = whittle({"reduce", "last", "-o", "out dir"});
+  const ProcessResult result = whittle({"reduce", "last", "-o", "out dir", "--timeout", "0.5"});
   EXPECT_THAT(result.out, HasSubstr("it still hangs")) << result.err;
   std::string text;
   for (const Words& words : reduced_modules()) text += *disassemble(words);
