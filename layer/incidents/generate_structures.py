@@ -45,7 +45,7 @@ class Registry:
     def __init__(self, path: str) -> None:
         root = ET.parse(path).getroot()
         self.types = {
-            entry.get("name") or entry.findtext("name", ""): entry
+            entry.get("name", entry.findtext("name", "")): entry
             for entry in root.findall("types/type")
             if for_vulkan(entry)
         }

@@ -126,9 +126,12 @@ TEST_F(Survival, ProcessesDoNotConfuseOneAnother) {
 }
 
 TEST_F(Survival, CtrlCIsNotHeldAgainstAShaderWhereItCanBeToldFromACrash) {
-  Arguments under_run = {WHITTLE_BIN "/whittle", "run", "--", PROGRAM, "compute", folded(kWaits)};
-  for (const auto& [command, signal] :
-       {std::pair(program({"polite", folded(kWaits)}), SIGINT), std::pair(under_run, SIGTERM)}) {
+  std::vector<std::pair<Arguments, int>> ways = {
+      {{std::string(WHITTLE_BIN) + "/whittle", "run", "--", PROGRAM, "compute", folded(kWaits)}, SIGTERM}};
+#ifndef __SANITIZE_THREAD__  // which blocks every signal during a handler, so that this one looks like a crash handler
+  ways.emplace_back(program({"polite", folded(kWaits)}), SIGINT);
+#endif
+  for (const auto& [command, signal] : ways) {
     Process game(command, here());
     await(game, kStuck);
     kill(game.pid(), signal);
