@@ -4,36 +4,11 @@
 #include <vulkan/vk_enum_string_helper.h>
 
 #include <bit>
-#include <cstring>
 
 #include "routes/creation.h"
 
 namespace whittle {
 namespace {
-
-// The size of a structure that may be in a stage's chain, or 0 if it is unknown.
-std::size_t link_size(VkStructureType type) {
-  switch (type) {
-    case VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO:
-      return sizeof(VkShaderModuleCreateInfo);
-    case VK_STRUCTURE_TYPE_SHADER_MODULE_VALIDATION_CACHE_CREATE_INFO_EXT:
-      return sizeof(VkShaderModuleValidationCacheCreateInfoEXT);
-    case VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT:
-      return sizeof(VkDebugUtilsObjectNameInfoEXT);
-    case VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO:
-      return sizeof(VkPipelineShaderStageRequiredSubgroupSizeCreateInfo);
-    case VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT:
-      return sizeof(VkPipelineShaderStageModuleIdentifierCreateInfoEXT);
-    case VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO:
-      return sizeof(VkPipelineRobustnessCreateInfo);
-#ifdef VK_EXT_descriptor_heap
-    case VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT:
-      return sizeof(VkShaderDescriptorSetAndBindingMappingInfoEXT);
-#endif
-    default:
-      return 0;
-  }
-}
 
 // Why the pipeline must reach the driver as it is, or null.
 const char* reason_to_stand_aside(const Device& device, const void* next, VkPipelineCreateFlags2 flags) {
@@ -61,9 +36,7 @@ void read_chained_code(const VkPipelineShaderStageCreateInfo& info, Stage& stage
   const auto* code = find_in_chain<VkShaderModuleCreateInfo>(info.pNext);
   if (!code) return stage.skip("the stage is given by a module identifier, without code");
   stage.shader = Shader::make(code->pCode, code->codeSize, Shader::Storage::kBorrow);
-  for (const auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link->sType != code->sType;
-       link = link->pNext) {
-    if (link_size(link->sType) != 0) continue;
+  if (const VkBaseInStructure* link = ChainCopy::find_obstacle(info.pNext, code->sType)) {
     stage.skip(fmt::format("an unknown structure (sType {}) precedes the stage's code", static_cast<int>(link->sType)));
   }
 }
@@ -138,22 +111,9 @@ bool Substitutes::use_new_module(Stage& stage, VkPipelineShaderStageCreateInfo& 
 }
 
 void Substitutes::use_chained_code(const Stage& stage, VkPipelineShaderStageCreateInfo& info) {
-  const auto copy_link = [&](const void* link) {
-    const std::size_t size = link_size(static_cast<const VkBaseInStructure*>(link)->sType);
-    return static_cast<VkBaseInStructure*>(std::memcpy(links_.emplace_front(size).data(), link, size));
-  };
-  VkBaseInStructure* last = copy_link(info.pNext);
-  info.pNext = last;
-  while (last->sType != VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO) {
-    VkBaseInStructure* copy = copy_link(last->pNext);
-    last->pNext = copy;
-    last = copy;
-  }
-  VkShaderModuleCreateInfo code;
-  std::memcpy(&code, last, sizeof code);
+  auto& code = chains_.own<VkShaderModuleCreateInfo>(info.pNext);
   code.codeSize = stage.driver_words().size_bytes();
   code.pCode = stage.driver_words().data();
-  std::memcpy(last, &code, sizeof code);
 }
 
 }  // namespace whittle

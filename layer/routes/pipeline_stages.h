@@ -1,10 +1,10 @@
 // Reads and substitutes a VkPipelineShaderStageCreateInfo, for every kind of pipeline.
 #pragma once
 
-#include <forward_list>
 #include <vector>
 
 #include "loader/device.h"
+#include "routes/chain_copy.h"
 #include "stages/stage.h"
 
 namespace whittle {
@@ -36,7 +36,7 @@ class Substitutes {
   Device& device_;
   const VkAllocationCallbacks* allocator_;
   std::vector<VkShaderModule> modules_;
-  std::forward_list<std::vector<std::byte>> links_;  // copies of chained structures
+  ChainCopy chains_;
 };
 
 }  // namespace whittle
