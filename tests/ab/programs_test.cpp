@@ -9,6 +9,8 @@
 namespace whittle::test {
 namespace {
 
+constexpr const char* kSampleRenderer = WHITTLE_BIN "/sample-renderer";
+
 class Programs : public AbTest {
  protected:
   // A replacement that is valid, but subtracts where the original first adds.
@@ -85,9 +87,8 @@ TEST_F(Programs, DriverStatistics) {
 
 TEST_F(Programs, AWrongReplacementIsCaughtShownAndFound) {
   const std::string culprit = replace_wrongly(SAMPLE_SHADERS "/mesh.vert.spv");
-  const ProcessResult result =
-      ab({"--runs", "1", "--compare", "scene.png", "--b", "replace_dir=wrong"},
-         {WHITTLE_BIN "/sample-renderer", "--materials", "3", "--width", "64", "--height", "36"});
+  const ProcessResult result = ab({"--runs", "1", "--compare", "scene.png", "--b", "replace_dir=wrong"},
+                                  {kSampleRenderer, "--materials", "3", "--width", "64", "--height", "36"});
   ASSERT_EQ(result.status, 1) << result.out << result.err;
   EXPECT_THAT(result.out, HasSubstr(summary()["bisect"].get<std::string>()));
   EXPECT_THAT(magenta_pixels(output("scene.png")), Not(IsEmpty()));
