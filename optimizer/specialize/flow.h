@@ -24,6 +24,8 @@ class Flow {
   [[nodiscard]] ScopeIndex innermost() const { return static_cast<ScopeIndex>(scopes_.size() - 1); }
   // Counts the paths that end other than by an exit.
   [[nodiscard]] std::uint32_t dead_ends() const { return dead_ends_; }
+  // Counts those, and the exits whose targets are still open.
+  [[nodiscard]] std::size_t departures() const { return dead_ends_ + pending_.size(); }
   [[nodiscard]] TrailMark trail_at(ScopeIndex scope) const { return scopes_[scope].trail; }
 
   // A return, or the end of the invocation.

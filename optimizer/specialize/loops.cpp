@@ -17,11 +17,15 @@ struct UnrollBudget {
   std::size_t work;
 };
 
-constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 192, .work = 16'000};
+constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 128, .work = 16'000};
 constexpr UnrollBudget kRequestedBudget{.iterations = 1024, .nodes = 8192, .work = 100'000};
 
 // A step costs a driver about a hundred times what it costs the walk.
 constexpr std::size_t kGainWorkPerStep = 10;
+
+// A driver nests all that follows a conditional break or return one level deeper, and lavapipe miscomputes about a
+// hundred in a row.
+constexpr std::size_t kMaxUnrolledDepartures = 24;
 
 // Each loop that is tried as a block first walks all the loops inside it once more.
 constexpr std::size_t kMaxTriedNesting = 12;
@@ -111,8 +115,10 @@ bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
   if (loop.iterations++ == 0) {
     loop.size_after_first = graph_.appended;
     loop.work_after_first = context_.work;
+    loop.departures_after_first = flow_.departures();
     loop.distinct_after_first = context_.distinct_steps;
   }
+  if (flow_.departures() - loop.departures_after_first > kMaxUnrolledDepartures) return false;
   const UnrollBudget& budget = (control & spv::LoopControlUnrollMask) != 0 ? kRequestedBudget : kUsualBudget;
   if (graph_.appended - loop.size_after_first > std::max(budget.nodes, loop.facts->allowance)) {
     loop.iteration_size = (graph_.appended - loop.size_before) / loop.iterations;

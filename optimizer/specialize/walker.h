@@ -72,6 +72,7 @@ class Walker {
     std::uint64_t constants = 0;  // a hash of those in slots after the last iteration
     std::uint32_t size_after_first = 0;
     std::size_t work_after_first = 0;
+    std::size_t departures_after_first = 0;
     std::size_t distinct_after_first = 0;
     std::uint32_t iteration_size = 0;  // on average, if unrolling was given up for its size
     // While it stays.

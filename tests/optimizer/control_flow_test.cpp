@@ -132,6 +132,17 @@ TEST(Loops, StayWhenLongOrToldTo) {
   EXPECT_EQ(told.count("DontUnroll"), 1);
 }
 
+TEST(Loops, StayRatherThanLeaveAHundredGuardsInARow) {
+  for (const std::string leave : {"return", "break"}) {
+    const Optimized out = optimize_and_run(compute(R"(
+        #extension GL_EXT_control_flow_attributes : require
+        void main() { [[unroll]] for (uint i = 0; i < 120; ++i) if (i == data[50] * 2) { data[0] = i; )" +
+                                                   leave + "; } }"),
+                                           100);
+    EXPECT_EQ(out.count("OpLoopMerge"), 1);
+  }
+}
+
 TEST(Loops, ThatPickABranchByTheirCounterAreUnrolledPastTheUsualSize) {
   const std::string work = repeat("data[0] += data[1];", 20);
   const Optimized out = optimize_and_run(
