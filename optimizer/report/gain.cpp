@@ -12,7 +12,7 @@ constexpr std::size_t kCostOfLiveNode = 3;
 // The validator's start-up, a cache entry and a second shader module.
 constexpr std::size_t kFixedCost = 500;
 
-// Smaller functions cannot save the fixed cost. Without constants, only large ones have enough to fold.
+// Smaller functions cannot save the fixed cost. Without constants, only the arguments of calls leave much to fold.
 constexpr std::size_t kFewestWordsWithConstants = 768;
 constexpr std::size_t kFewestWordsWithout = 4096;
 
@@ -20,10 +20,13 @@ constexpr std::size_t kFewestWordsWithout = 4096;
 
 bool may_gain(std::span<const std::uint32_t> words) {
   bool has_constants = false;
+  int function_types = 0;
   std::size_t offset = kHeaderWords;
   for (; offset + kFewestWordsWithConstants <= words.size(); offset += length_of(words[offset])) {
     const Word opcode = opcode_of(words[offset]);
-    if (opcode == spv::OpFunction) return has_constants || words.size() - offset >= kFewestWordsWithout;
+    if (opcode == spv::OpFunction)
+      return has_constants || (function_types > 1 && words.size() - offset >= kFewestWordsWithout);
+    function_types += opcode == spv::OpTypeFunction ? 1 : 0;
     if (length_of(words[offset]) == 0) break;
     has_constants |= opcode >= spv::OpSpecConstantTrue && opcode <= spv::OpSpecConstant;
   }

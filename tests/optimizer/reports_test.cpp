@@ -51,9 +51,12 @@ TEST(Gain, IsExpectedOnlyWhereMuchIsDead) {
   EXPECT_EQ(status(1), Result::Status::kNoGain);
 }
 
-TEST(Gain, IsRuledOutForSmallModulesWithoutAnalysingThem) {
+TEST(Gain, IsRuledOutForSmallOrPlainModulesWithoutAnalysingThem) {
   EXPECT_FALSE(
       may_gain(compute("layout(constant_id = 0) const bool ON = false; void main() { if (ON) data[0] = 1; }")));
+  const std::string long_body = repeat("data[#] *= data[@];", 300);
+  EXPECT_FALSE(may_gain(compute("void main() {" + long_body + "}")));
+  EXPECT_TRUE(may_gain(compute("void f(bool on) { if (on) {" + long_body + "} } void main() { f(false); }")));
   EXPECT_FALSE(may_gain(Code(5000)));
   EXPECT_FALSE(may_gain({}));
 }
