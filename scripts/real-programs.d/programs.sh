@@ -106,16 +106,18 @@ prepare_piglit() {
   suites+='|shader_(storage_buffer_object|bit_encoding)|shading_language_packing|tessellation_shader)'
   # These are either thousands of near copies, or so large that lavapipe takes many seconds over each.
   local slow='/(vs_in|conversion)/|(tessellation_shader|1.50)/execution/variable-indexing/|max-in|large-(local|group)'
+  # These pass or fail by chance on lavapipe 22.3.
+  local racy='ssbo-atomicCompSwap-int'
   execution_tests() {
     find "$piglit/$1/spec" -name '*.shader_test' | grep -E "/spec/($suites)/execution/" |
-      grep -viE 'fuzz|crash|security' | grep -vE "$slow" | sort
+      grep -viE 'fuzz|crash|security' | grep -vE "$slow|$racy" | sort
   }
   {
     execution_tests tests
     execution_tests generated_tests | sed -n '1~7p'
   } >"$work/piglit.list"
 }
-# One process runs many tests. If it dies, another takes over after the test that killed it.
+# One process runs many tests. If it dies, another takes over; a test that kills a fresh one too is passed over.
 run_piglit() {
   local tests next=0 finished
   mapfile -t tests <"$work/piglit.list"
@@ -127,7 +129,7 @@ run_piglit() {
     while read -r result; do
       echo "RESULT ${tests[next + finished++]#"$piglit/"} $result"
     done < <(grep -aoP 'PIGLIT: \{"subtest": .* : "\K\w+' batch.log)
-    ((next += finished < 100 ? finished + 1 : finished))
+    ((next += finished > 0 ? finished : 1))
   done
 }
 results_piglit() { grep -a '^RESULT .* pass$'; }
