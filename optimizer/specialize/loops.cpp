@@ -23,8 +23,7 @@ constexpr UnrollBudget kRequestedBudget{.iterations = 1024, .nodes = 8192, .work
 // A step costs a driver about a hundred times what it costs the walk.
 constexpr std::size_t kGainWorkPerStep = 10;
 
-// A driver nests all that follows a conditional break or return one level deeper, and lavapipe miscomputes about a
-// hundred in a row.
+// Each conditional break or return adds blocks, and an operand to every phi at its target.
 constexpr std::size_t kMaxUnrolledDepartures = 24;
 
 // Each loop that is tried as a block first walks all the loops inside it once more.
