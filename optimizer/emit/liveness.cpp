@@ -53,7 +53,10 @@ void Liveness::visit(Value value) {
 }
 
 bool Liveness::is_in_loop(Value construct) {
-  for (; construct != 0 && graph_[construct].op != kOpLoop; construct = graph_[construct].parent) context_.spend(1);
+  for (; construct != 0 && !graph_[construct].is(Node::kMayRepeat) && graph_[construct].op != kOpLoop;
+       construct = graph_[construct].parent) {
+    context_.spend(1);
+  }
   return construct != 0;
 }
 

@@ -46,6 +46,7 @@ struct Node {
     kUnshareable = 1U << 10U,  // of a variable: nothing outside the invocation can read it
     kTerminates = 1U << 11U,
     kIndexedDynamically = 1U << 12U,  // of a kOpSlotPointer: its operands index into the array that is its type
+    kMayRepeat = 1U << 13U,           // of the head of a function that a loop may call
   };
 
   std::uint16_t op;

@@ -87,6 +87,7 @@ void Walker::walk_function(std::uint32_t body) {
                                    (program_.definitions[function.id].flags & Definition::kLinked) == 0);
   if (debug_) debug_->start_function();
   graph_.bodies[body].head = head;
+  if (!function.is_entry) graph_[head].flags |= Node::kMayRepeat;
   graph_.bodies[body].first_root = graph_.roots.size();
   calls_.assign(1, {.function = index, .path = mix(1, index)});
   frames_.assign(1, {});

@@ -266,6 +266,18 @@ TEST(Variables, IndexedDynamicallyStayInMemoryUnlessNeverRead) {
   EXPECT_EQ(out.count("OpVariable %_ptr_Function"), 1);
 }
 
+TEST(Variables, LeftUnwrittenOnSomePathStayInMemoryWhereALoopMayRepeatThem) {
+  const auto variables = [](const std::string& body, std::uint32_t disabled) {
+    const Code code =
+        compute("void f() { uint x; if (data[1] == 1) x = data[7]; data[0] += x; } void main() { " + body + " }");
+    const Optimized out = optimize(code, {}, {.disabled = disabled});
+    return out.count("OpVariable %_ptr_Function");
+  };
+  EXPECT_EQ(variables("f();", 0), 0);
+  EXPECT_EQ(variables("while (data[0] < 9) f();", 0), 1);
+  EXPECT_EQ(variables("while (data[0] < 9) f();", bit(Transformation::kInline)), 1);
+}
+
 TEST(Variables, CopiesOfAConstantArrayBecomeOneTable) {
   const Optimized out = optimize_and_run(compute(R"(
       const uint TABLE[2][3] = uint[][](uint[](1, 2, 3), uint[](4, 5, 6));
