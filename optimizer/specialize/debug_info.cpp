@@ -6,6 +6,14 @@
 #include <utility>
 
 namespace whittle {
+namespace {
+
+bool numbers_are_ids(const Context& context, Value instruction) {
+  return context.program.set(context.graph[context.graph.operand(instruction, 0)].source) ==
+         InstructionSet::kShaderDebug;
+}
+
+}  // namespace
 
 DebugInfo::DebugInfo(Context& context, Globals& globals)
     : context_(context),
@@ -34,11 +42,10 @@ Value DebugInfo::line_node(Offset offset) {
 Value DebugInfo::make_inlined_at(Value like, Word line, Value scope, Value outer) {
   const std::array<Word, 5> operands{graph_.operand(like, 0), NonSemanticShaderDebugInfo100DebugInlinedAt, line, scope,
                                      outer};
-  const bool line_is_id = program_.set(graph_[operands[0]].source) == InstructionSet::kShaderDebug;
   graph_.metadata.push_back(graph_.make_global({.op = spv::OpExtInst,
                                                 .type = graph_.type_of(like),
                                                 .operands = Words(operands).first(outer != 0 ? 5 : 4),
-                                                .mask = line_is_id ? 0b11101U : 0b11001U},
+                                                .mask = numbers_are_ids(context_, like) ? 0b11101U : 0b11001U},
                                                Node::kHasResult | Node::kMetadata));
   return graph_.metadata.back();
 }
@@ -55,8 +62,8 @@ Value DebugInfo::extend_inlined_at(Value like, Id chain) {
   Value outer = inlined_at_;
   for (; !links.empty(); links.pop_back()) {
     const Words link = links.back();
-    const bool line_is_id = program_.set(graph_[graph_.operand(like, 0)].source) == InstructionSet::kShaderDebug;
-    outer = make_inlined_at(like, line_is_id ? globals_.resolve(link[2]) : link[2], globals_.resolve(link[3]), outer);
+    outer = make_inlined_at(like, numbers_are_ids(context_, like) ? globals_.resolve(link[2]) : link[2],
+                            globals_.resolve(link[3]), outer);
   }
   return outer;
 }
@@ -108,8 +115,8 @@ void DebugInfo::enter_call() {
   } else if (graph_[line].count > 3) {
     number = bits_of(graph_, graph_.operand(line, 3));
   }
-  const bool line_is_id = program_.set(graph_[graph_.operand(scope, 0)].source) == InstructionSet::kShaderDebug;
-  const Word line = line_is_id ? make_scalar(graph_, uint_type(graph_, program_), number) : static_cast<Word>(number);
+  const Word line = numbers_are_ids(context_, scope) ? make_scalar(graph_, uint_type(graph_, program_), number)
+                                                     : static_cast<Word>(number);
   inlined_at_ =
       make_inlined_at(scope, line, graph_.operand(scope, 2), graph_[scope].count > 3 ? graph_.operand(scope, 3) : 0);
 }
