@@ -1,6 +1,7 @@
 // A stage's fate, in order of cost: settings, one scan of the words, the cache, the optimizer, the validator.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "diagnostics/faults.h"
@@ -99,15 +100,18 @@ bool rewrite(Device& device, Stage& stage) {
   if (stage.decided) return false;
   stage.decided = true;
 
-  const bool may_gain = settings.rewrite == Rewrite::kAlways || stage.shader->may_gain();
+  // Asking the cache is quicker than scanning a large module.
+  const bool large = stage.original_words().size_bytes() > kSmallShaderBytes;
+  if (large && recall(device, stage)) return false;
+  const bool any_zero = std::ranges::count(stage.constants, 0U, &Constant::bits) != 0;
+  const bool may_gain = settings.rewrite == Rewrite::kAlways || stage.shader->may_gain(any_zero);
   if (!may_gain) {
     stage.ruling = {.outcome = Outcome::kUnchanged, .reason = kNothingToGain};
     // All that is left to learn is whether it writes its outputs.
     if (stage.colour_writes.any == 0 || !device.instance.log.wants(LogLevel::kWarning)) return false;
     if (stage.shader->plainly_writes_colour()) return false;
   }
-  const bool large = stage.original_words().size_bytes() > kSmallShaderBytes;
-  if ((may_gain || large) && recall(device, stage)) return false;
+  if (may_gain && !large && recall(device, stage)) return false;
 
   const Module module = [&] {
     const Stopwatch stopwatch(stage.times.analyse);

@@ -6,6 +6,14 @@
 #include "stages/colour_scan.h"
 
 namespace whittle {
+namespace {
+
+// With the copy of its words, a module never holds over four times its size.
+constexpr std::size_t kMaxAnalysisRatio = 3;
+// The layer's records of it, and the allocator's.
+constexpr std::size_t kBookkeepingBytes = 1024;
+
+}  // namespace
 
 std::shared_ptr<Shader> Shader::make(const void* code, std::size_t bytes, Storage storage) {
   constexpr std::size_t kHeaderBytes = 20;
@@ -21,17 +29,25 @@ Shader::Shader(std::span<const std::uint32_t> words, Storage storage) : words_(w
 }
 
 Digest Shader::digest() {
-  return once(scan_mutex_, digest_, [](auto words) { return whittle::digest(words); });
+  return once(digest_, [](auto words) { return whittle::digest(words); });
 }
 
-bool Shader::may_gain() { return once(scan_mutex_, may_gain_, whittle::may_gain); }
+bool Shader::may_gain(bool any_zero) {
+  return once(may_gain_.at(any_zero ? 1 : 0), [&](auto words) { return whittle::may_gain(words, any_zero); });
+}
 
-bool Shader::plainly_writes_colour() { return once(scan_mutex_, writes_colour_, whittle::plainly_writes_colour); }
+bool Shader::plainly_writes_colour() { return once(writes_colour_, whittle::plainly_writes_colour); }
 
 bool Shader::has_broken_blocks() {
-  return once(scan_mutex_, broken_blocks_, [](auto words) { return count_broken_blocks(words) > 0; });
+  return once(broken_blocks_, [](auto words) { return count_broken_blocks(words) > 0; });
 }
 
-Module Shader::analysis() { return once(analysis_mutex_, analysis_, Module::analyse); }
+Module Shader::analysis() {
+  const std::lock_guard lock(analysis_mutex_);
+  if (analysis_) return *analysis_;
+  Module module = Module::analyse(words_);
+  if (module.memory_bytes() + kBookkeepingBytes <= kMaxAnalysisRatio * words_.size_bytes()) analysis_ = module;
+  return module;
+}
 
 }  // namespace whittle

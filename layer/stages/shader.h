@@ -1,6 +1,7 @@
 // An application's SPIR-V, and what has been learnt of it. Each fact is worked out once, when first asked for.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -24,17 +25,17 @@ class Shader {
 
   [[nodiscard]] std::span<const std::uint32_t> words() const { return words_; }
   Digest digest();
-  bool may_gain();
+  bool may_gain(bool any_zero);
   bool plainly_writes_colour();
   bool has_broken_blocks();
-  // Kept for as long as the shader lives.
+  // Kept for as long as the shader lives, unless it is unusually large for the words.
   Module analysis();
 
  private:
   // Not std::call_once, which cannot pass an exception through a statically linked unwinder.
   template <class Value, class Compute>
-  Value once(std::mutex& mutex, std::optional<Value>& value, const Compute& compute) {
-    const std::lock_guard lock(mutex);
+  Value once(std::optional<Value>& value, const Compute& compute) {
+    const std::lock_guard lock(scan_mutex_);
     if (!value) value = compute(words_);
     return *value;
   }
@@ -43,7 +44,7 @@ class Shader {
   std::span<const std::uint32_t> words_;
   std::mutex scan_mutex_;
   std::optional<Digest> digest_;
-  std::optional<bool> may_gain_;
+  std::array<std::optional<bool>, 2> may_gain_;  // by any_zero
   std::optional<bool> writes_colour_;
   std::optional<bool> broken_blocks_;
   std::mutex analysis_mutex_;

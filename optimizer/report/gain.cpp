@@ -1,24 +1,30 @@
 // The weights are microseconds, rounded against rewriting, as measured on Mesa's AMD and Intel compilers.
 #include "report/gain.h"
 
+#include "report/forecast.h"
+
 namespace whittle {
 namespace {
 
 // A driver lowers and optimizes dead code before it finds it dead; a step that only folds away costs it less.
-constexpr std::size_t kSavedByDeadStep = 3;
-constexpr std::size_t kSavedByWalkedStep = 1;
+constexpr std::uint64_t kSavedByDeadStep = 3;
+constexpr std::uint64_t kSavedByWalkedStep = 1;
 // Validating an instruction, and the share of the savings above that it takes back.
-constexpr std::size_t kCostOfLiveNode = 3;
+constexpr std::uint64_t kCostOfLiveNode = 3;
 // The validator's start-up, a cache entry and a second shader module.
-constexpr std::size_t kFixedCost = 500;
+constexpr std::uint64_t kFixedCost = 500;
 
 // Smaller functions cannot save the fixed cost. Without constants, only the arguments of calls leave much to fold.
 constexpr std::size_t kFewestWordsWithConstants = 768;
 constexpr std::size_t kFewestWordsWithout = 4096;
+// The types, constants and variables of the smallest useful shader.
+constexpr std::uint64_t kFewestGlobals = 24;
 
-}  // namespace
+bool pays(std::uint64_t dead, std::uint64_t walked, std::uint64_t live) {
+  return kSavedByDeadStep * dead + kSavedByWalkedStep * walked >= kCostOfLiveNode * live + kFixedCost;
+}
 
-bool may_gain(std::span<const std::uint32_t> words) {
+bool is_large_enough(Words words) {
   bool has_constants = false;
   int function_types = 0;
   std::size_t offset = kHeaderWords;
@@ -33,12 +39,23 @@ bool may_gain(std::span<const std::uint32_t> words) {
   return false;
 }
 
+// A quarter of the solid instructions may yet be repeats, or unused.
+bool is_promising(const Forecast& entry) {
+  return pays(entry.optional, entry.steps - entry.optional, entry.solid - entry.solid / 4 + kFewestGlobals);
+}
+
+}  // namespace
+
+bool may_gain(std::span<const std::uint32_t> words, bool any_zero) {
+  return is_large_enough(words) && std::ranges::any_of(forecast(words, any_zero), is_promising);
+}
+
 const char* lack_of_gain(const Context& context) {
   if (context.program.has_invariant) return "it has an Invariant output, which another shader may have to match";
   const std::size_t walked = std::min(context.distinct_steps, context.input_steps);
-  const std::size_t saved = kSavedByDeadStep * (context.input_steps - walked) + kSavedByWalkedStep * walked;
-  return saved < kCostOfLiveNode * context.live_nodes + kFixedCost ? "too little of it is dead to repay validation"
-                                                                   : nullptr;
+  return pays(context.input_steps - walked, walked, context.live_nodes)
+             ? nullptr
+             : "too little of it is dead to repay validation";
 }
 
 }  // namespace whittle

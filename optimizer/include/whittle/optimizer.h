@@ -94,8 +94,9 @@ struct Result {
   std::vector<std::uint32_t> reached;
 };
 
-// Whether any specialization of these words could gain, from one scan that is far cheaper than analysing them.
-bool may_gain(std::span<const std::uint32_t> words);
+// Whether some specialization of these words is likely to gain, from a scan that is far cheaper than trying. Pass false
+// if none of the values is zero: a loop that they bound then counts as code that stays.
+bool may_gain(std::span<const std::uint32_t> words, bool any_zero = true);
 
 // An analysed module. Immutable and cheap to copy; it does not refer to the words that it was made from.
 class Module {

@@ -25,6 +25,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                            .trace = chosen(6),
                            .disabled = choices >> 8U & 0xffU};
   if (chosen(7)) options.entry_point = 0;
+  whittle::may_gain(words, chosen(3));
 
   const whittle::Result result = module.specialize(options);
   const bool is_optimized = result.status == whittle::Result::Status::kOptimized;

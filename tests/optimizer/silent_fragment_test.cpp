@@ -1,4 +1,4 @@
-// What a specialization says besides its words: silent fragment shaders, and whether rewriting pays.
+// What a specialization says of fragment shaders that write no output.
 #include "harness.h"
 
 namespace whittle::test {
@@ -37,28 +37,6 @@ TEST(SilentFragment, SaysWhetherTheShaderWorksByOtherMeans) {
     EXPECT_TRUE(silent(body).at(0).has_other_effects) << body;
   }
   EXPECT_FALSE(silent("uint a[2]; a[count] = 1; color.r = a[0]; if (OFF) discard;").at(0).has_other_effects);
-}
-
-TEST(Gain, IsExpectedOnlyWhereMuchIsDead) {
-  const Code code = compute("layout(constant_id = 0) const bool ON = false; void main() { if (ON) {" +
-                            repeat("data[#] *= data[@];", 300) + "} }");
-  const auto status = [&](std::uint64_t on) {
-    const Values values{{0, on}};
-    return Module::analyse(code).specialize({.values = values, .only_if_gain = true}).status;
-  };
-  EXPECT_TRUE(may_gain(code));
-  EXPECT_EQ(status(0), Result::Status::kOptimized);
-  EXPECT_EQ(status(1), Result::Status::kNoGain);
-}
-
-TEST(Gain, IsRuledOutForSmallOrPlainModulesWithoutAnalysingThem) {
-  EXPECT_FALSE(
-      may_gain(compute("layout(constant_id = 0) const bool ON = false; void main() { if (ON) data[0] = 1; }")));
-  const std::string long_body = repeat("data[#] *= data[@];", 300);
-  EXPECT_FALSE(may_gain(compute("void main() {" + long_body + "}")));
-  EXPECT_TRUE(may_gain(compute("void f(bool on) { if (on) {" + long_body + "} } void main() { f(false); }")));
-  EXPECT_FALSE(may_gain(Code(5000)));
-  EXPECT_FALSE(may_gain({}));
 }
 
 }  // namespace

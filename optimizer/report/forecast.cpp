@@ -1,0 +1,307 @@
+// Follows the code in the order of its blocks, and tracks only whether each value may be a constant. A function is
+// read at most twice: once for calls that have such an argument, and once for those that have none.
+#include "report/forecast.h"
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "analyse/understood.h"
+
+namespace whittle {
+namespace {
+
+using Facts = std::uint8_t;
+constexpr Facts kKnown = 1U << 0U;      // of a local pointer: what it points to
+constexpr Facts kMayBeZero = 1U << 1U;  // by specialization, so a loop that it bounds may vanish
+constexpr Facts kLocal = 1U << 2U;      // a pointer into a Function or Private variable
+constexpr Facts kOfValue = kKnown | kMayBeZero;
+
+// Merge blocks and continue targets are numbered as they are declared, so an outer one has a smaller number.
+using Target = std::uint32_t;
+constexpr Target kFunctionEnd = 1;
+constexpr Target kNoTarget = (1U << 24U) - 1;
+
+constexpr Word kGlslPrefix = 0x4C534C47;  // "GLSL"
+// Call trees can double at each level.
+constexpr std::uint64_t kMaxCount = std::uint64_t{1} << 40U;
+
+class Forecaster {
+ public:
+  // Ids share the table's entries if they are sparser than the words, which only blurs the guess.
+  Forecaster(Words words, bool any_zero)
+      : words_(words), ids_(std::bit_ceil(std::clamp<std::size_t>(words[3], 1, words.size()))), any_zero_(any_zero) {}
+
+  std::vector<Forecast> run() {
+    std::vector<Id> entries;
+    for (Words rest = words_.subspan(kHeaderWords); take(rest);) {
+      if (opcode() == spv::OpEntryPoint) entries.push_back(word(2));
+      if (functions_.size() == 1) read_global();
+      if (opcode() != spv::OpFunction) continue;
+      id(word(2)).link = functions_.size() & kNoTarget;
+      functions_.push_back({.id = word(2), .code = rest});
+    }
+    std::vector<Forecast> forecasts;
+    for (const Id entry : entries) {
+      Summary& summary = enter(entry, {}, 0);
+      while (!calls_.empty()) take(calls_.back().rest) ? read(calls_.back()) : leave();
+      forecasts.push_back(summary.counts);
+    }
+    return forecasts;
+  }
+
+ private:
+  struct Entry {
+    std::uint32_t facts : 8;
+    std::uint32_t link : 24;  // a local pointer's variable, a label's Target, or a function's index
+  };
+
+  struct Summary {
+    Forecast counts;
+    Facts result = 0;
+    Facts outputs = 0;  // what it left in its arguments
+    bool is_started = false;
+  };
+
+  struct Function {
+    Id id = 0;
+    Words code;
+    std::array<Summary, 2> summaries{};  // by whether an argument is known
+  };
+
+  struct Call {
+    Words rest;
+    Words arguments;
+    Summary* summary = nullptr;
+    Id result = 0;
+    std::size_t parameters = 0;  // read so far
+    Target optional_until = kNoTarget;
+    Target selection = kNoTarget;  // the current block's merge
+  };
+
+  bool take(Words& rest) {
+    const std::size_t length = rest.empty() ? 0 : length_of(rest[0]);
+    if (length == 0 || length > rest.size()) return false;
+    instruction_ = rest.first(length);
+    rest = rest.subspan(length);
+    return true;
+  }
+
+  [[nodiscard]] Word opcode() const { return opcode_of(instruction_[0]); }
+  [[nodiscard]] Word word(std::size_t at) const { return at < instruction_.size() ? instruction_[at] : 0; }
+  [[nodiscard]] Words from(std::size_t at) const { return instruction_.subspan(std::min(at, instruction_.size())); }
+  Entry& id(Word value) { return ids_[value & (ids_.size() - 1)]; }
+
+  Facts facts_of(Id value) {
+    const Entry entry = id(value);
+    return ((entry.facts & kLocal) != 0 ? id(entry.link).facts : entry.facts) & kOfValue;
+  }
+
+  Facts facts_of_any(Words values) {
+    Facts facts = 0;
+    for (const Id value : values) facts |= facts_of(value);
+    return facts;
+  }
+
+  Facts facts_of_all(Words operands, IdMask mask) {
+    Facts any = 0;
+    Facts all = kKnown;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Facts facts = is_id(mask, i) ? id(operands[i]).facts & kOfValue : kKnown;
+      any |= facts;
+      all &= facts;
+    }
+    return all != 0 ? any : 0;
+  }
+
+  void define(Id value, Facts facts, Word link = 0) { id(value) = {.facts = facts, .link = link & kNoTarget}; }
+
+  void read_variable() {
+    if (word(3) != spv::StorageClassFunction && word(3) != spv::StorageClassPrivate) return;
+    define(word(2), kLocal | facts_of(word(4)), word(2));
+  }
+
+  void read_global() {
+    if (opcode() == spv::OpExtInstImport && word(2) == kGlslPrefix) define(word(1), kKnown);
+    if (opcode() == spv::OpVariable) read_variable();
+    if (opcode() < spv::OpConstantTrue || opcode() > spv::OpSpecConstantOp) return;
+    Facts facts = kKnown;
+    if (opcode() == spv::OpSpecConstantOp) {
+      facts |= facts_of_any(from(4)) | (picks_bits(word(3)) ? kMayBeZero : 0);
+    } else if (opcode() >= spv::OpSpecConstantTrue) {
+      facts |= opcode() != spv::OpSpecConstant || any_zero_ || word(3) == 0 ? kMayBeZero : 0;
+    }
+    define(word(2), facts);
+  }
+
+  static bool picks_bits(Word op) {
+    return op == spv::OpBitwiseAnd || op == spv::OpBitFieldUExtract || op == spv::OpShiftRightLogical;
+  }
+
+  // The summary is whole once the call that this may start has been left.
+  Summary& enter(Id callee, Words arguments, Id result) {
+    const std::size_t index = id(callee).link;
+    Function& function = functions_[index < functions_.size() && functions_[index].id == callee ? index : 0];
+    Summary& summary = function.summaries.at(facts_of_any(arguments) & kKnown);
+    calls_.push_back({.rest = std::exchange(summary.is_started, true) ? Words() : function.code,
+                      .arguments = arguments,
+                      .summary = &summary,
+                      .result = result});
+    return summary;
+  }
+
+  void leave() {
+    const Call call = calls_.back();
+    calls_.pop_back();
+    if (calls_.empty()) return;
+    const Summary callee = *call.summary;
+    for (const Id argument : call.arguments) {
+      if ((id(argument).facts & kLocal) != 0) id(id(argument).link).facts |= callee.outputs;
+    }
+    call.summary->outputs |= facts_of_any(call.arguments);
+    define(call.result, callee.result);
+    Forecast& counts = calls_.back().summary->counts;
+    const bool is_optional = calls_.back().optional_until != kNoTarget;
+    const auto add = [](std::uint64_t& total, std::uint64_t more) { total = std::min(total + more, kMaxCount); };
+    add(counts.steps, callee.counts.steps);
+    add(counts.optional, is_optional ? callee.counts.steps : callee.counts.optional);
+    add(counts.solid, is_optional ? 0 : callee.counts.solid);
+  }
+
+  static void count(const Call& call, bool is_solid) {
+    Forecast& counts = call.summary->counts;
+    ++counts.steps;
+    counts.optional += call.optional_until != kNoTarget ? 1 : 0;
+    counts.solid += call.optional_until == kNoTarget && is_solid ? 1 : 0;
+  }
+
+  Target declare_target(Id label) {
+    define(label, 0, ++last_target_);
+    return last_target_ & kNoTarget;
+  }
+
+  // A jump that constants may decide makes all that it skips optional.
+  void jump(Call& call, Words labels) {
+    for (const Id label : labels) {
+      if (const Target target = id(label).link) call.optional_until = std::min(call.optional_until, target);
+    }
+  }
+
+  void read_branch(Call& call) {
+    count(call, false);
+    const bool is_switch = opcode() == spv::OpSwitch;
+    const Facts condition = is_switch && instruction_.size() <= 3 ? 0 : facts_of(word(1));
+    // Without a merge block of its own, it is a loop's test.
+    const bool decides = (condition & (call.selection != kNoTarget ? kKnown : kMayBeZero)) != 0;
+    if (decides) call.optional_until = std::min(call.optional_until, call.selection);
+    if (!is_switch && (decides || call.optional_until != kNoTarget)) jump(call, from(2));
+  }
+
+  void read_store(const Call& call) {
+    const Entry pointer = id(word(1));
+    count(call, (pointer.facts & kLocal) == 0);
+    if ((pointer.facts & kLocal) == 0) return;
+    Entry& variable = id(pointer.link);
+    const bool replaces = pointer.link == word(1) && call.optional_until == kNoTarget;
+    variable.facts = (replaces ? kLocal : variable.facts) | facts_of(word(2));
+  }
+
+  Facts facts_of_result(const grammar::Opcode& layout) {
+    switch (opcode()) {
+      case spv::OpLoad:
+        return (id(word(3)).facts & kLocal) != 0 ? facts_of(word(3)) : 0;
+      case spv::OpExtInst:
+        return facts_of_all(from(5), kAllIds);
+      case spv::OpSelect:
+        return facts_of(word(3)) != 0 ? facts_of_any(from(3)) : 0;
+      case spv::OpPhi:
+      case spv::OpCopyObject:
+      case spv::OpLogicalAnd:
+      case spv::OpLogicalOr:
+      case spv::OpCompositeConstruct:
+        return facts_of_any(from(3));
+      case spv::OpCompositeInsert:
+        return facts_of(word(3)) | facts_of(word(4));
+      default:
+        const Facts facts = kind_of(opcode()) == StepKind::kPure ? facts_of_all(from(3), layout.plain_mask) : 0;
+        if (facts != 0) return facts | (picks_bits(opcode()) ? kMayBeZero : 0);
+        // Anything times zero, or masked by it, is zero.
+        const bool absorbs = opcode() == spv::OpIMul || opcode() == spv::OpBitwiseAnd;
+        return absorbs && (facts_of_any(from(3)) & kMayBeZero) != 0 ? kOfValue : 0;
+    }
+  }
+
+  void read(Call& call) {
+    switch (opcode()) {
+      case spv::OpLine:
+      case spv::OpNoLine:
+        return;
+      case spv::OpFunctionEnd:
+        return leave();
+      case spv::OpFunctionParameter:
+        if (call.parameters < call.arguments.size()) id(word(2)) = id(call.arguments[call.parameters++]);
+        return;
+      case spv::OpVariable:
+        return read_variable();
+      case spv::OpLabel:
+        if (id(word(1)).link == call.optional_until) call.optional_until = kNoTarget;
+        call.selection = kNoTarget;
+        return define(word(1), 0);
+      case spv::OpSelectionMerge:
+        call.selection = declare_target(word(1));
+        return;
+      case spv::OpLoopMerge:
+        declare_target(word(1));
+        declare_target(word(2));
+        return;
+      case spv::OpBranch:
+        if (call.optional_until != kNoTarget) jump(call, from(1));
+        return count(call, false);
+      case spv::OpBranchConditional:
+      case spv::OpSwitch:
+        return read_branch(call);
+      case spv::OpReturnValue:
+      case spv::OpReturn:
+      case spv::OpKill:
+      case spv::OpTerminateInvocation:
+        call.summary->result |= facts_of(word(1));
+        if (call.optional_until != kNoTarget) call.optional_until = kFunctionEnd;
+        return count(call, false);
+      case spv::OpFunctionCall:
+        count(call, false);
+        enter(word(3), from(4), word(2));
+        return;
+      case spv::OpStore:
+        return read_store(call);
+      case spv::OpAccessChain:
+      case spv::OpInBoundsAccessChain:
+        id(word(2)) = id(word(3));
+        return count(call, (id(word(3)).facts & kLocal) == 0);
+      case spv::OpExtInst:
+        // The other sets are mostly debug information.
+        if (id(word(3)).facts == 0) return;
+        break;
+      default:
+        break;
+    }
+    const grammar::Opcode& layout = grammar::find(opcode());
+    if (layout.head != 3) return count(call, true);
+    const Facts facts = facts_of_result(layout);
+    count(call, facts == 0 && !(opcode() == spv::OpLoad && (id(word(3)).facts & kLocal) != 0));
+    define(word(2), facts);
+  }
+
+  Words words_;
+  Words instruction_;
+  std::vector<Entry> ids_;
+  std::vector<Function> functions_{1};  // the first stands for any that does not exist
+  std::vector<Call> calls_;
+  Target last_target_ = kFunctionEnd;
+  bool any_zero_;
+};
+
+}  // namespace
+
+std::vector<Forecast> forecast(Words words, bool any_zero) { return Forecaster(words, any_zero).run(); }
+
+}  // namespace whittle
