@@ -53,7 +53,10 @@ Mapping::Mapping(const File& file, std::size_t size) {
   if (!overwrites_in_place(file.descriptor_) || (file.size() < size && !file.truncate(size))) return;
   if (fallocate(file.descriptor_, 0, 0, static_cast<off_t>(size)) != 0) return;
   void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor_, 0);
-  if (start != MAP_FAILED) bytes_ = {static_cast<std::byte*>(start), size};
+  if (start == MAP_FAILED) return;
+  bytes_ = {static_cast<std::byte*>(start), size};
+  // All at once, the pages take a fraction of the time that they would take to fault in one by one.
+  madvise(start, size, MADV_POPULATE_WRITE);
 }
 
 Mapping::Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
