@@ -85,6 +85,12 @@ void link_entries(Program& program) {
     std::erase_if(entry.per_sample_inputs, [&](Id id) { return unnamed.contains(id); });
 }
 
+// A list that outgrew its estimate has doubled. Less room than this is not worth a copy.
+template <class... Lists>
+void trim(Lists&... lists) {
+  ((lists.capacity() - lists.size() > lists.size() / 4 ? lists.shrink_to_fit() : void()), ...);
+}
+
 }  // namespace
 
 void analyse(Words words, Program& program) {
@@ -92,6 +98,7 @@ void analyse(Words words, Program& program) {
   import_functions(program, read_module(program));
   link_calls(program);
   link_entries(program);
+  trim(program.steps, program.locations, program.regions, program.annotations);
 }
 
 }  // namespace whittle

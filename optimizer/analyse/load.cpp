@@ -115,7 +115,7 @@ void load_words(Words words, Program& program) {
     refuse("its SPIR-V version is not one of 1.0 to 1.6");
   }
   if (program.words[3] > kMaxIdBound) refuse("its id bound is above SPIR-V's limit of 4,194,303");
-  if (program.words[3] > words.size() / 2) Renumberer(program.words).run();
+  if (program.words[3] > words.size() / 3) Renumberer(program.words).run();
 }
 
 }  // namespace whittle

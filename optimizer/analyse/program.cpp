@@ -10,11 +10,6 @@ std::size_t bytes_of(const Lists&... lists) {
 
 }  // namespace
 
-const Definition& Program::definition(Id id) const {
-  if (id >= definitions.size() || definitions[id].offset == 0) refuse_id(id, "is not defined");
-  return definitions[id];
-}
-
 FunctionIndex Program::function_index(Id id) const {
   const auto found = std::ranges::lower_bound(functions, definition(id).offset, {}, &Function::offset);
   if (found == functions.end() || found->id != id) refuse_id(id, "is not a function");

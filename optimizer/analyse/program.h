@@ -35,12 +35,17 @@ struct Definition {
     kLinked = 1U << 4U,
     kChangingInput = 1U << 5U,  // a built-in whose value may change while the shader runs
     kInFunction = 1U << 6U,
+    // A type, constant, variable or the like outside functions. It names only earlier ones, and forward pointers.
+    kGlobal = 1U << 7U,
   };
 
   Offset offset = 0;
   std::uint32_t annotations = 0;  // the head of a list in Program::annotations
   Traits traits = 0;
   std::uint8_t flags = 0;
+  std::int16_t short_mask = 0;  // of a kGlobal: its operands' IdMask, to be sign-extended
+
+  [[nodiscard]] IdMask id_mask() const { return static_cast<IdMask>(short_mask); }
 };
 
 // A name or a decoration. That of a group is listed for each of the group's targets.
@@ -201,7 +206,10 @@ struct Program {
   [[nodiscard]] Word version() const { return words[1]; }
   [[nodiscard]] InstructionView at(Offset offset) const { return InstructionView(&words[offset]); }
   // These refuse an id that nothing defines.
-  [[nodiscard]] const Definition& definition(Id id) const;
+  [[nodiscard]] const Definition& definition(Id id) const {
+    if (id >= definitions.size() || definitions[id].offset == 0) refuse_id(id, "is not defined");
+    return definitions[id];
+  }
   [[nodiscard]] InstructionView defining(Id id) const { return at(definition(id).offset); }
   [[nodiscard]] FunctionIndex function_index(Id id) const;
   [[nodiscard]] InstructionSet set(Id id) const;

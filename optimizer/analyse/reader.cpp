@@ -40,6 +40,10 @@ class Reader {
       }
     }
     if (program_.memory_model == 0) refuse("it has no OpMemoryModel: the module is truncated or empty");
+    for (const Id id : named_early_) {
+      if (!is_global(id) || program_.defining(id).opcode() != spv::OpTypePointer)
+        refuse_id(id, "is used before its definition");
+    }
     outline_.first_blocks.push_back(static_cast<std::uint32_t>(outline_.blocks.size()));
     read_annotations(program_, annotations_);
     list_constants();
@@ -87,6 +91,30 @@ class Reader {
     if (line_ != 0) program_.global_lines.emplace_back(id, line_);
   }
 
+  [[nodiscard]] bool is_global(Id id) const { return (program_.definitions[id].flags & Definition::kGlobal) != 0; }
+
+  void check_named(Id id) {
+    if (id >= program_.definitions.size()) refuse_id(id, "is outside the module's bound");
+    if (is_global(id)) return;
+    if ((program_.definitions[id].flags & Definition::kForwardDeclared) == 0)
+      refuse_id(id, "is used before its definition");
+    named_early_.push_back(id);
+  }
+
+  // Checked once here, a global needs no checks in any specialization.
+  void define_global(InstructionView instruction) {
+    const IdMask mask = instruction.opcode() == spv::OpConstant ? 0 : program_.id_mask(instruction);
+    const Words operands = instruction.operands();
+    Definition& definition = program_.definitions[instruction.result()];
+    definition.short_mask = static_cast<std::int16_t>(mask);
+    if (instruction.layout().head == 3) check_named(instruction[1]);
+    for (std::size_t i = 0; mask != 0 && i < operands.size(); ++i) {
+      if (is_id(mask, i) != is_id(definition.id_mask(), i)) misplaced("not understood, for its many operands");
+      if (is_id(mask, i)) check_named(operands[i]);
+    }
+    definition.flags |= Definition::kGlobal;
+  }
+
   void read_global(InstructionView instruction) {
     const auto check_operands = [&] { static_cast<void>(program_.id_mask(instruction)); };
     switch (instruction.opcode()) {
@@ -103,6 +131,7 @@ class Reader {
         if (program_.sets.size() == kMaxInstructionSets) refuse("it imports more than 64 instruction sets");
         program_.sets.emplace_back(instruction[1], instruction_set(string_of(instruction.operands())));
         program_.has_locations |= is_debug(program_.sets.back().second);
+        define_global(instruction);
         break;
       case spv::OpMemoryModel:
         check_operands();
@@ -117,6 +146,8 @@ class Reader {
         program_.execution_modes.push_back(current_);
         break;
       case spv::OpString:
+        define_global(instruction);
+        [[fallthrough]];
       case spv::OpSource:
       case spv::OpSourceContinued:
       case spv::OpSourceExtension:
@@ -149,6 +180,7 @@ class Reader {
         break;
       case spv::OpVariable:
       case spv::OpUntypedVariableKHR:
+        define_global(instruction);
         note_line(instruction[2]);
         if (!matters_only_if_named(instruction[3])) program_.pinned.push_back(instruction[2]);
         break;
@@ -156,7 +188,7 @@ class Reader {
       case spv::OpSpecConstantFalse:
       case spv::OpSpecConstant:
         spec_constants_.push_back(instruction[2]);
-        break;
+        [[fallthrough]];
       case spv::OpConstantTrue:
       case spv::OpConstantFalse:
       case spv::OpConstant:
@@ -167,11 +199,15 @@ class Reader {
       case spv::OpSpecConstantCompositeReplicateEXT:
       case spv::OpSpecConstantOp:
       case spv::OpUndef:
+        define_global(instruction);
+        break;
       case spv::OpDecorationGroup:
       case spv::OpNop:
         break;
       default:
-        if (!instruction.layout().is_type) misplaced("not understood outside a function");
+        if (!instruction.layout().is_type || instruction.layout().head != 2)
+          misplaced("not understood outside a function");
+        define_global(instruction);
     }
   }
 
@@ -274,6 +310,7 @@ class Reader {
   Offset line_ = 0;
   std::vector<Offset> annotations_;
   std::vector<Id> spec_constants_;
+  std::vector<Id> named_early_;  // each must turn out to be a pointer type
 };
 
 }  // namespace

@@ -33,7 +33,8 @@ StepWriter::StepWriter(Program& program, const Outline& outline)
   for (BlockIndex block = 0; block < outline.blocks.size(); ++block)
     origins_[outline.blocks[block].label].index = block + 1;
   list_assignments();
-  program.steps.reserve(outline.instruction_count + outline.blocks.size() / 2 + assignments_.size());
+  program.steps.reserve(outline.instruction_count + outline.blocks.size() + assignments_.size());
+  if (program.has_locations) program.locations.reserve(program.steps.capacity());
 }
 
 void StepWriter::list_assignments() {

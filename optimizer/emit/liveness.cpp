@@ -4,12 +4,8 @@
 
 namespace whittle {
 
-void Liveness::keep(Value value) {
-  mark(value);
-  for (; !work_.empty(); ++context_.live_nodes) visit(work_.pop());
-}
-
-void Liveness::visit(Value value) {
+// What a node needs besides its type, its place and its operands. False if it does not even need those.
+[[gnu::always_inline]] inline bool Liveness::visit_special(Value value) {
   switch (graph_[value].op) {
     case spv::OpPhi:
       visit_phi(value);
@@ -25,7 +21,7 @@ void Liveness::visit(Value value) {
     }
     case kOpSlotPointer:
       context_.plan.keep_in_memory(graph_[value].source);
-      return;
+      return false;
     case kOpNothing:
     case kOpBlock:
     case kOpLoopBody:
@@ -41,6 +37,10 @@ void Liveness::visit(Value value) {
   }
   if (context_.program.has_id_decorations && (graph_[value].traits & kAnnotated) != 0)
     visit_decorations(graph_[value].source);
+  return true;
+}
+
+inline void Liveness::visit(Value value) {
   const Node& node = graph_[value];
   mark(node.type);
   mark(node.parent);
@@ -49,6 +49,14 @@ void Liveness::visit(Value value) {
   for (const Word operand : graph_.operands(value)) {
     if ((mask & 1) != 0) mark(operand);
     mask >>= 1;
+  }
+}
+
+void Liveness::keep(Value value) {
+  mark(value);
+  for (; !work_.empty(); ++context_.live_nodes) {
+    const Value next = work_.pop();
+    if (visit_special(next)) visit(next);
   }
 }
 

@@ -21,6 +21,7 @@ class Liveness {
     node.flags |= Node::kLive;
     work_.push(value);
   }
+  bool visit_special(Value value);
   void visit(Value value);
   bool is_in_loop(Value construct);
   void visit_phi(Value phi);

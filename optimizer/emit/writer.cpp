@@ -15,11 +15,11 @@ Writer::Writer(const Context& context)
       ids_(context.graph.size()),
       keeps_names_(!context.options.strip_debug) {}
 
-Id Writer::first_id(Value value) {
+Id Writer::id_of_original(Value value) {
   Value original = value;
   while (graph_[original].op == kOpSameAs && ids_[original] == 0) original = graph_.operand(original, 0);
   if (ids_[original] == 0) ids_[original] = new_id();
-  return ids_[value] = ids_[original];
+  return ids_[original];
 }
 
 void Writer::annotate(Value value, Id id) {

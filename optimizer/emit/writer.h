@@ -26,12 +26,17 @@ class Writer {
 
   Id new_id() { return next_id_++; }
   [[nodiscard]] Id bound() const { return next_id_; }
-  Id id_of(Value value) { return ids_[value] != 0 ? ids_[value] : first_id(value); }
+  Id id_of(Value value) {
+    Id& id = ids_[value];
+    if (id == 0) id = graph_[value].op != kOpSameAs ? new_id() : id_of_original(value);
+    return id;
+  }
   // For a node that is written more than once.
   void renumber(Value value) { ids_[value] = new_id(); }
 
   void write(Section& section, Value value) {
-    const Node& node = graph_[value];
+    const Node node = graph_[value];
+    const Words operands = graph_.operands(value);
     const bool has_type = node.type > Graph::kIsType;
     const bool has_result = node.is(Node::kHasResult);
     const std::size_t length = 1U + (has_type ? 1 : 0) + (has_result ? 1 : 0) + node.count;
@@ -40,7 +45,7 @@ class Writer {
     if (has_type) *words++ = id_of(node.type);
     if (has_result) *words++ = define(value);
     auto mask = static_cast<std::int32_t>(node.mask);
-    for (const Word operand : graph_.operands(value)) {
+    for (const Word operand : operands) {
       *words++ = (mask & 1) != 0 ? id_of(operand) : operand;
       mask >>= 1;
     }
@@ -57,7 +62,7 @@ class Writer {
   Section decorations{512};
 
  private:
-  Id first_id(Value value);
+  Id id_of_original(Value value);
   void annotate(Value value, Id id);
   void write_annotation(const Annotation& annotation, Id id, bool is_decorated);
 

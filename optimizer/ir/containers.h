@@ -68,26 +68,33 @@ class Buffer {
 // in step with the code that it reaches, with no scratch memory kept between calls.
 class SparseTable {
  public:
-  explicit SparseTable(std::size_t size) : pages_(size / kPageSize + 1) {
-    std::fill_n(cells_.extend(kPageSize), kPageSize, 0);
-  }
+  explicit SparseTable(std::size_t size) : pages_(size / kPageSize + 1, &zeros_) {}
+  SparseTable(const SparseTable&) = delete;
+  SparseTable& operator=(const SparseTable&) = delete;
 
-  std::uint32_t operator[](std::uint32_t key) const { return cells_[pages_[key / kPageSize] + key % kPageSize]; }
+  std::uint32_t operator[](std::uint32_t key) const { return (*pages_[key / kPageSize])[key % kPageSize]; }
 
   std::uint32_t& at(std::uint32_t key) {
-    std::uint32_t& page = pages_[key / kPageSize];
-    if (page == 0) [[unlikely]] {
-      page = cells_.size();
-      std::fill_n(cells_.extend(kPageSize), kPageSize, 0);
-    }
-    return cells_[page + key % kPageSize];
+    Page*& page = pages_[key / kPageSize];
+    if (page == &zeros_) [[unlikely]]
+      page = add_page();
+    return (*page)[key % kPageSize];
   }
 
  private:
   static constexpr std::uint32_t kPageSize = 128;
+  static constexpr std::size_t kPagesAtOnce = 16;
+  using Page = std::array<std::uint32_t, kPageSize>;
 
-  std::vector<std::uint32_t> pages_;  // where each page starts; the first page stays zero
-  Buffer<std::uint32_t> cells_{16 * kPageSize};
+  [[gnu::noinline]] Page* add_page() {
+    if (used_ % kPagesAtOnce == 0) storage_.push_back(std::make_unique_for_overwrite<Page[]>(kPagesAtOnce));
+    return &(storage_.back()[used_++ % kPagesAtOnce] = zeros_);
+  }
+
+  Page zeros_{};
+  std::vector<Page*> pages_;
+  std::vector<std::unique_ptr<Page[]>> storage_;
+  std::size_t used_ = 0;
 };
 
 }  // namespace whittle

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t kFirstTableSize = 2048;
 
-std::uint32_t hash_of(const Instruction& instruction) {
+[[gnu::always_inline]] inline std::uint32_t hash_of(const Instruction& instruction) {
   constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
   std::uint64_t hash =
       (std::uint64_t{instruction.type} << 24U | instruction.op << 8U | instruction.traits) * kMultiplier;
@@ -17,7 +17,8 @@ std::uint32_t hash_of(const Instruction& instruction) {
 
 }  // namespace
 
-Graph::Graph() : table_(kFirstTableSize) {
+Graph::Graph() {
+  make_table(kFirstTableSize);
   constructs.reserve(128);
   types.reserve(64);
   make_global({.op = kOpNothing}, Node::kLive);
@@ -33,22 +34,15 @@ void Graph::set_operands(Value value, Words operands, IdMask mask) {
   global_operands_end_ = operands_.size();
 }
 
-Value Graph::member_type(Value type, std::uint64_t index) const {
-  const TypeInfo& composite = info(type);
-  if (!composite.is_composite() || index >= composite.length) return 0;
-  return composite.kind == TypeKind::kStruct ? operand(type, index) : composite.element;
-}
-
 // The bucket that holds an available equal of `instruction`, or else the one to put it in, with a value of 0.
-inline Graph::Bucket& Graph::find_bucket(const Instruction& instruction) {
-  if (used_buckets_ * 2 > table_.size()) [[unlikely]]
+[[gnu::always_inline]] inline Graph::Bucket& Graph::find_bucket(const Instruction& instruction) {
+  if (spare_buckets_ == 0) [[unlikely]]
     grow_table();
   const std::uint32_t hash = hash_of(instruction) | 1U << 31U;
-  const std::size_t mask = table_.size() - 1;
-  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+  for (std::uint32_t at = hash & table_mask_;; at = (at + 1) & table_mask_) {
     Bucket& bucket = table_[at];
     if (bucket.hash == 0) {
-      ++used_buckets_;
+      --spare_buckets_;
       bucket.hash = hash;
       return bucket;
     }
@@ -66,16 +60,23 @@ inline Graph::Bucket& Graph::find_bucket(const Instruction& instruction) {
   }
 }
 
+void Graph::make_table(std::size_t size) {
+  table_ = std::make_unique<Bucket[]>(size);
+  table_mask_ = static_cast<std::uint32_t>(size - 1);
+  spare_buckets_ = static_cast<std::uint32_t>(size / 2);
+}
+
 void Graph::grow_table() {
-  std::vector<Bucket> old = std::move(table_);
-  std::erase_if(old,
-                [&](Bucket bucket) { return bucket.value >= size() || !nodes_[bucket.value].is(Node::kAvailable); });
-  used_buckets_ = static_cast<std::uint32_t>(old.size());
-  table_.assign(std::max(kFirstTableSize, std::bit_ceil(old.size() * 4)), {});
-  const std::size_t mask = table_.size() - 1;
-  for (const Bucket bucket : old) {
-    std::size_t at = bucket.hash & mask;
-    while (table_[at].hash != 0) at = (at + 1) & mask;
+  const std::unique_ptr<Bucket[]> old = std::move(table_);
+  const Bucket* end = std::remove_if(old.get(), old.get() + table_mask_ + 1, [&](Bucket bucket) {
+    return bucket.value >= size() || !nodes_[bucket.value].is(Node::kAvailable);
+  });
+  const std::span<const Bucket> kept(old.get(), end);
+  make_table(std::max(kFirstTableSize, std::bit_ceil(kept.size() * 4)));
+  spare_buckets_ -= static_cast<std::uint32_t>(kept.size());
+  for (const Bucket bucket : kept) {
+    std::uint32_t at = bucket.hash & table_mask_;
+    while (table_[at].hash != 0) at = (at + 1) & table_mask_;
     table_[at] = bucket;
   }
 }

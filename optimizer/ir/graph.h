@@ -47,6 +47,7 @@ struct Node {
     kTerminates = 1U << 11U,
     kIndexedDynamically = 1U << 12U,  // of a kOpSlotPointer: its operands index into the array that is its type
     kMayRepeat = 1U << 13U,           // of the head of a function that a loop may call
+    kOneSlot = 1U << 14U,             // of a kOpSlotPointer: it points to the whole of one slot
   };
 
   std::uint16_t op;
@@ -159,7 +160,11 @@ class Graph {
   [[nodiscard]] const TypeInfo& info_of(Value value) const { return info(type_of(value)); }
   [[nodiscard]] Value type_of(Value value) const { return nodes_[value].type; }
   // 0 if there is no such member.
-  [[nodiscard]] Value member_type(Value type, std::uint64_t index) const;
+  [[nodiscard]] Value member_type(Value type, std::uint64_t index) const {
+    const TypeInfo& composite = info(type);
+    if (!composite.is_composite() || index >= composite.length) return 0;
+    return composite.kind == TypeKind::kStruct ? operand(type, index) : composite.element;
+  }
   Construct& construct(Value value) { return constructs[nodes_[value].link]; }
   [[nodiscard]] const Construct& construct(Value value) const { return constructs[nodes_[value].link]; }
 
@@ -198,7 +203,10 @@ class Graph {
 
   // For an instruction that is needed only if its result is.
   Value append(const Instruction& instruction, std::uint16_t flags = Node::kHasResult) {
-    return everything_is_a_root ? append_effect(instruction, flags) : append_unrooted(instruction, flags);
+    const Value value = append_unrooted(instruction, flags);
+    if (everything_is_a_root) [[unlikely]]
+      roots.push({value, Root::kAlways});
+    return value;
   }
 
   // Appends a pure instruction, unless an equal one is available.
@@ -249,13 +257,16 @@ class Graph {
   };
 
   Bucket& find_bucket(const Instruction& instruction);
+  void make_table(std::size_t size);
   void grow_table();
 
-  Buffer<Node> nodes_{2048};
+  // Untouched room costs nothing. Less would make glibc give the heap back to the system after each specialization.
+  Buffer<Node> nodes_{8192};
   Buffer<Word> operands_{8192};
   Buffer<Value> available_{512};
-  std::vector<Bucket> table_;
-  std::uint32_t used_buckets_ = 0;
+  std::unique_ptr<Bucket[]> table_;
+  std::uint32_t table_mask_ = 0;
+  std::uint32_t spare_buckets_ = 0;  // until it is half full
   Value last_global_ = 0;
   std::uint32_t global_operands_end_ = 0;
 };

@@ -56,8 +56,11 @@ class Builder {
 
   // composites.cpp
   Lane trace(Value vector, Word index);
-  [[nodiscard]] Lane lane_of_scalar(Value scalar) const;
-  Value assemble(const Instruction& original, const Lanes& lanes);
+  // A scalar that was extracted from a vector, as a component of that vector. Any other lane stays as it is.
+  [[nodiscard]] Lane in_vector(Lane lane) const;
+  // The vector that the first lanes make up whole, or else the first lane if it is a scalar.
+  [[nodiscard]] Value leading_part(std::span<const Lane> lanes) const;
+  Value assemble(const Instruction& original, Lanes lanes);
   Value simplify_extract(const Instruction& instruction);
   Value simplify_insert(const Instruction& instruction);
   Value simplify_shuffle(const Instruction& instruction);

@@ -64,49 +64,59 @@ Builder::Lane Builder::trace(Value vector, Word index) {
   return {vector, index};
 }
 
-Builder::Lane Builder::lane_of_scalar(Value scalar) const {
-  const Node& node = graph_[scalar];
-  const bool from_vector = node.op == spv::OpCompositeExtract && node.count == 2 &&
-                           graph_.info_of(graph_.operand(scalar, 0)).kind == TypeKind::kVector;
-  return from_vector ? Lane{graph_.operand(scalar, 0), graph_.operand(scalar, 1)} : Lane{scalar};
+Builder::Lane Builder::in_vector(Lane lane) const {
+  const Node& node = graph_[lane.value];
+  const bool is_extracted = lane.index == Lane::kScalar && node.op == spv::OpCompositeExtract && node.count == 2 &&
+                            graph_.info_of(graph_.operand(lane.value, 0)).kind == TypeKind::kVector;
+  return is_extracted ? Lane{graph_.operand(lane.value, 0), graph_.operand(lane.value, 1)} : lane;
 }
 
-// The vector with these lanes, if one instruction at most can make it. An undefined lane stays undefined, though any
-// value would do: it lets the driver drop all that is computed from that lane.
-Value Builder::assemble(const Instruction& original, const Lanes& lanes) {
+Value Builder::leading_part(std::span<const Lane> lanes) const {
+  const Lane first = in_vector(lanes[0]);
+  const Word length = graph_.info_of(first.value).length;
+  bool is_whole = first.index == 0 && length - 1 < lanes.size();
+  for (Word i = 1; is_whole && i < length; ++i) is_whole = in_vector(lanes[i]) == Lane{first.value, i};
+  if (is_whole) return first.value;
+  return lanes[0].index == Lane::kScalar && graph_.info_of(lanes[0].value).length == 1 ? lanes[0].value : 0;
+}
+
+// The vector with these lanes, if one instruction at most can make it. Any value would do for an undefined lane, but a
+// driver can drop what is computed from it only if it stays undefined or, among integers, becomes zero.
+Value Builder::assemble(const Instruction& original, Lanes lanes) {
   const TypeInfo type = graph_.info(original.type);
   const auto used = std::span(lanes).first(type.length);
+  const auto is_undefined = [&](Lane lane) { return graph_[lane.value].op == spv::OpUndef; };
+  if (std::ranges::all_of(used, is_undefined)) return make_undef(graph_, original.type);
+  if (type.scalar_kind == TypeKind::kInt && std::ranges::any_of(used, is_undefined))
+    std::ranges::replace_if(used, is_undefined, Lane{make_scalar(graph_, type.element, 0)});
   std::array<Value, 2> sources{};
   std::array<Word, 6> shuffle{};
   bool fits_shuffle = true;
   bool is_identity = true;
-  bool all_scalars = true;
   bool all_constants = true;
-  bool all_undefined = true;
   for (std::size_t i = 0; i < used.size(); ++i) {
-    all_scalars &= used[i].index == Lane::kScalar;
     all_constants &= used[i].index == Lane::kScalar && graph_[used[i].value].is(Node::kConstant);
-    all_undefined &= graph_[used[i].value].op == spv::OpUndef;
-    const Lane lane = used[i].index == Lane::kScalar ? lane_of_scalar(used[i].value) : used[i];
+    const Lane lane = in_vector(used[i]);
     const std::size_t side = sources[0] == 0 || sources[0] == lane.value ? 0 : 1;
     fits_shuffle &= lane.index != Lane::kScalar && (sources[side] == 0 || sources[side] == lane.value);
     is_identity &= side == 0 && lane.index == i;
     sources[side] = lane.value;
     shuffle[i + 2] = lane.index + (side == 0 ? 0 : graph_.info_of(sources[0]).length);
   }
-  if (all_undefined) return make_undef(graph_, original.type);
   if (fits_shuffle && is_identity && graph_.type_of(sources[0]) == original.type) return sources[0];
   if (fits_shuffle) {
     shuffle[0] = sources[0];
     shuffle[1] = sources[sources[1] != 0 ? 1 : 0];
     return rebuild(original, spv::OpVectorShuffle, Words(shuffle).first(used.size() + 2), kTwoIds);
   }
-  if (!all_scalars) return 0;
-  std::array<Value, 4> members{};
-  for (std::size_t i = 0; i < used.size(); ++i) members[i] = used[i].value;
-  const Values scalars = Values(members).first(used.size());
-  return all_constants ? make_composite_constant(graph_, original.type, scalars)
-                       : rebuild(original, spv::OpCompositeConstruct, scalars);
+  std::array<Value, 4> parts{};
+  std::size_t count = 0;
+  for (std::span<const Lane> rest = used; !rest.empty(); rest = rest.subspan(graph_.info_of(parts[count++]).length)) {
+    parts[count] = leading_part(rest);
+    if (parts[count] == 0) return 0;
+  }
+  return all_constants ? make_composite_constant(graph_, original.type, Values(parts).first(count))
+                       : rebuild(original, spv::OpCompositeConstruct, Values(parts).first(count));
 }
 
 Value Builder::simplify_extract(const Instruction& instruction) {

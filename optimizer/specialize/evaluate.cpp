@@ -14,7 +14,7 @@ struct Components {
   std::uint32_t count = 0;  // 0 if it is something else
 };
 
-Components components_of(const Graph& graph, Value value) {
+Components components_of_vector(const Graph& graph, Value value) {
   Components components;
   const TypeInfo& info = graph.info_of(value);
   if (info.scalar_kind == TypeKind::kOther) return {};
@@ -29,6 +29,12 @@ Components components_of(const Graph& graph, Value value) {
   }
   components.count = info.length;
   return components;
+}
+
+inline Components components_of(const Graph& graph, Value value) {
+  if (!is_scalar_constant(graph, value)) return components_of_vector(graph, value);
+  const std::uint64_t bits = bits_of(graph, value);
+  return {.bits = {bits, bits, bits, bits}, .count = graph.info_of(value).scalar_kind != TypeKind::kOther ? 1U : 0U};
 }
 
 Value make_constant(Graph& graph, Value type, const std::array<std::uint64_t, 4>& bits) {

@@ -15,51 +15,55 @@ Globals::Globals(Context& context)
   }
 }
 
-bool Globals::push_missing(Id user, Id id) {
-  const Definition& definition = program_.definition(id);
-  const bool is_forward = (definition.flags & Definition::kForwardDeclared) != 0 &&
-                          program_.at(definition.offset).opcode() == spv::OpTypePointer;
-  if ((definition.offset >= program_.definitions[user].offset && !is_forward) ||
-      (definition.flags & Definition::kInFunction) != 0) {
-    refuse_id(id, "is used before its definition");
-  }
+inline bool Globals::push_missing(Id id) {
   if (context_.bindings[id] != 0) return false;
-  stack_.push_back(id);
+  stack_.push(id);
   return true;
 }
 
-bool Globals::push_needs(Id id, InstructionView source, IdMask mask) {
-  bool pushed = source.type() != 0 && push_missing(id, source.type());
+// Binds the id, unless it needs others first, which are then pushed.
+inline bool Globals::try_to_bind(Id id) {
+  const Definition& definition = program_.definitions[id];
+  const InstructionView source = program_.at(definition.offset);
+  if ((definition.flags & Definition::kForwardDeclared) != 0 && source.opcode() == spv::OpTypePointer) {
+    context_.bindings.at(id) = open_pointer(id, source);
+    return true;
+  }
+  const Id type = source.type();
   const Words operands = source.operands();
-  for (std::size_t i = operands.size(); i-- > 0;) pushed |= is_id(mask, i) && push_missing(id, operands[i]);
-  return pushed;
+  const IdMask mask = definition.id_mask();
+  bool waits = type != 0 && push_missing(type);
+  operands_.truncate(0);
+  Word* resolved = operands_.extend(operands.size());
+  for (std::size_t i = operands.size(); i-- > 0;) {
+    resolved[i] = is_id(mask, i) ? context_.bindings[operands[i]] : operands[i];
+    waits |= resolved[i] == 0 && is_id(mask, i) && push_missing(operands[i]);
+  }
+  if (waits) return false;
+  context_.bindings.at(id) = make({.op = source.opcode(),
+                                   .type = context_.bindings[type],
+                                   .operands = operands_.from(0),
+                                   .mask = mask,
+                                   .traits = definition.traits,
+                                   .source = id});
+  return true;
 }
 
-Value Globals::resolve(Id id) {
-  const Definition& wanted = program_.definition(id);
-  if ((wanted.flags & Definition::kInFunction) != 0 && program_.at(wanted.offset).opcode() != spv::OpUndef) {
-    refuse_id(id, "is used where it has no value");
+Value Globals::bind_with_needs(Id id) {
+  if ((program_.definitions[id].flags & Definition::kGlobal) == 0) {
+    refuse(grammar::name(program_.defining(id).opcode()) + " is named where a type, a constant or a variable must be");
   }
-  if (const Value known = context_.bindings[id]; known != 0 && known < graph_.size()) return known;
-  stack_.assign(1, id);
+  stack_.truncate(0);
+  stack_.push(id);
   while (!stack_.empty() || !open_pointers_.empty()) {
     if (!open_pointers_.empty() && waits_for_pointers()) {
       const Id pointer = open_pointers_.back();
       const Id pointee = program_.defining(pointer)[3];
       if (!program_.defining(pointee).layout().is_type) refuse("a pointer's pointee is not a type");
-      if (!push_missing(pointer, pointee)) complete_pointer(pointer);
-      continue;
+      if (!push_missing(pointee)) complete_pointer(pointer);
+    } else if (context_.bindings[stack_.back()] != 0 || try_to_bind(stack_.back())) {
+      stack_.pop();
     }
-    const Id top = stack_.back();
-    if (context_.bindings[top] == 0) {
-      const InstructionView source = program_.defining(top);
-      const bool is_forward = (program_.definitions[top].flags & Definition::kForwardDeclared) != 0 &&
-                              source.opcode() == spv::OpTypePointer;
-      const IdMask mask = program_.id_mask(source);
-      if (!is_forward && push_needs(top, source, mask)) continue;
-      context_.bindings.at(top) = is_forward ? open_pointer(top, source) : make(top, source, mask);
-    }
-    stack_.pop_back();
   }
   return context_.bindings[id];
 }
@@ -98,20 +102,11 @@ void Globals::complete_pointer(Id id) {
   graph_.globals.push(pointer);
 }
 
-Value Globals::make(Id id, InstructionView source, IdMask mask) {
-  const Words operands = source.operands();
-  operands_.assign(operands.begin(), operands.end());
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (is_id(mask, i)) operands_[i] = context_.bindings[operands[i]];
-  }
-  Instruction instruction{.op = source.opcode(),
-                          .operands = operands_,
-                          .mask = mask,
-                          .traits = program_.definitions[id].traits,
-                          .source = id};
-  if (source.layout().is_type) return make_type(graph_, program_, instruction);
+Value Globals::make(const Instruction& instruction) {
+  const Id id = instruction.source;
+  const Words operands = instruction.operands;
   if (instruction.op == spv::OpString || instruction.op == spv::OpExtInstImport) return graph_.declare(instruction);
-  instruction.type = source.type() != 0 ? context_.bindings[source.type()] : 0;
+  if (instruction.type == 0) return make_type(graph_, program_, instruction);
   if (graph_[instruction.type].type != Graph::kIsType) refuse_id(id, "is not a type or a value");
   switch (instruction.op) {
     case spv::OpConstantTrue:
@@ -134,17 +129,14 @@ Value Globals::make(Id id, InstructionView source, IdMask mask) {
       return make_composite(instruction);
     case spv::OpSpecConstantOp:
       return make_operation(instruction);
-    case spv::OpVariable:
-    case spv::OpUntypedVariableKHR:
+    default:  // a variable
       // Workgroup memory may only be initialized by OpConstantNull, also where that is a scalar.
-      if (operands[0] == spv::StorageClassWorkgroup && initializer_of(source) != 0 &&
+      if (operands[0] == spv::StorageClassWorkgroup && initializer_of(program_.defining(id)) != 0 &&
           is_scalar_constant(graph_, operands_.back())) {
         operands_.back() = graph_.intern({.op = spv::OpConstantNull, .type = graph_.type_of(operands_.back())});
       }
       graph_.globals.push(make_variable(id, instruction));
       return graph_.globals.back();
-    default:
-      refuse(grammar::name(instruction.op) + " is named where a type, a constant or a variable must be");
   }
 }
 

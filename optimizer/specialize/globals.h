@@ -10,19 +10,24 @@ class Globals {
   explicit Globals(Context& context);
 
   // Binds `id` and all that it needs, without recursion. Refuses an id that is defined inside a function.
-  Value resolve(Id id);
+  Value resolve(Id id) {
+    if ((program_.definition(id).flags & Definition::kInFunction) != 0) refuse_id(id, "is used where it has no value");
+    const Value known = context_.bindings[id];
+    return known != 0 ? known : bind_with_needs(id);
+  }
   // A copy of `operands` with the ids among them resolved.
   std::vector<Word> resolve_all(Words operands, IdMask mask);
   // A variable in memory, for any storage class.
   Value make_variable(Id id, const Instruction& instruction);
 
  private:
-  bool push_missing(Id user, Id id);
-  bool push_needs(Id id, InstructionView source, IdMask mask);
+  Value bind_with_needs(Id id);
+  bool try_to_bind(Id id);
+  bool push_missing(Id id);
   [[nodiscard]] bool waits_for_pointers() const;
   Value open_pointer(Id id, InstructionView source);
   void complete_pointer(Id id);
-  Value make(Id id, InstructionView source, IdMask mask);
+  Value make(const Instruction& instruction);
   Value make_spec_scalar(Id id, Instruction instruction);
   Value make_composite(Instruction instruction);
   Value make_operation(const Instruction& instruction);
@@ -32,9 +37,9 @@ class Globals {
   Graph& graph_;
   const Program& program_;
   std::vector<SpecValue> values_;  // sorted by id
-  std::vector<Id> stack_;
+  Buffer<Id> stack_{32};
   std::vector<Id> open_pointers_;  // forward-declared, and still without their pointee
-  std::vector<Word> operands_;
+  Buffer<Word> operands_{32};
 };
 
 }  // namespace whittle

@@ -48,7 +48,7 @@ void Inlining::choose_shared_functions() {
   const auto is_candidate = [&](const Copy& copy) {
     return !copy.has_known_argument && copy.end - copy.begin >= kSmallestShared;
   };
-  if (std::ranges::count_if(copies_, is_candidate) < 2) return;
+  if (context_.live_nodes < kWorthSharing + kSmallestShared || std::ranges::count_if(copies_, is_candidate) < 2) return;
   std::vector<std::uint32_t> live_before(graph.size() + 1);
   for (Value value = 0; value < graph.size(); ++value) {
     live_before[value + 1] =

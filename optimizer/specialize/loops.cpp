@@ -26,7 +26,8 @@ constexpr std::size_t kGainWorkPerStep = 10;
 // Each conditional break or return adds blocks, and an operand to every phi at its target.
 constexpr std::size_t kMaxUnrolledDepartures = 24;
 
-// Each loop that is tried as a block first walks all the loops inside it once more.
+// Each further walk of a loop walks all the loops inside it once more. So that this stays linear, a loop inside this
+// many others is not tried as a block, and the variables that it changes stay in memory.
 constexpr std::size_t kMaxTriedNesting = 12;
 
 // A chain of assignments can show one more changing slot in each walk; after this many, all are carried.
@@ -138,7 +139,11 @@ bool Walker::find_carried(Loop& loop, TrailMark trail) {
   const std::size_t known = carried.size();
   const auto add = [&](SlotIndex index) {
     Slot& slot = slots_[index];
-    if (slot.role != Slot::kPassing && std::exchange(slot.column, 1) == 0) carried.push_back(index);
+    if (slot.role == Slot::kPassing || slot.column != 0) return;
+    if (slot.role == Slot::kVariable && loops_.size() > kMaxTriedNesting)
+      return context_.plan.keep_in_memory(slot.source);
+    slot.column = 1;
+    carried.push_back(index);
   };
   context_.spend(known + slots_.mark() - trail);
   for (const SlotIndex index : carried) slots_[index].column = 1;

@@ -10,20 +10,26 @@ bool is_ordered(Words memory_operands) {
   return !memory_operands.empty() && (memory_operands[0] & kOrderedAccess) != 0;
 }
 
+// For a slot pointer without indices.
+std::uint16_t flags_of_whole(const Graph& graph, Value pointee) {
+  return graph.info(pointee).is_aggregate() ? 0 : Node::kOneSlot;
+}
+
 }  // namespace
 
 Memory::Memory(Context& context, Globals& globals, Builder& builder, Slots& slots, DebugInfo* debug)
     : context_(context), graph_(context.graph), globals_(globals), builder_(builder), slots_(slots), debug_(debug) {}
 
-void Memory::add_slots(Value type, Value initial, const Slot& pattern) {
-  const TypeInfo info = graph_.info(type);
-  if (!info.is_aggregate()) {
-    Slot& slot = slots_[slots_.add(pattern)];
-    slot.type = type;
-    slot.value = graph_[initial].op == spv::OpUndef ? 0 : initial;
-    return;
-  }
-  for (std::uint32_t i = 0; i < info.length; ++i) {
+inline void Memory::add_slots(Value type, Value initial, const Slot& pattern) {
+  if (graph_.info(type).is_aggregate()) return add_members(type, initial, pattern);
+  Slot& slot = slots_[slots_.add(pattern)];
+  slot.type = type;
+  slot.value = graph_[initial].op == spv::OpUndef ? 0 : initial;
+}
+
+void Memory::add_members(Value type, Value initial, const Slot& pattern) {
+  const std::uint32_t length = graph_.info(type).length;
+  for (std::uint32_t i = 0; i < length; ++i) {
     const Value member = initial != 0 ? member_of_constant(graph_, initial, i) : 0;
     if (initial != 0 && member == 0) context_.plan.keep_in_memory(pattern.source);
     add_slots(graph_.member_type(type, i), member, pattern);
@@ -53,7 +59,8 @@ Value Memory::declare(Id id, Owner owner) {
                .source = id,
                .traits = static_cast<Traits>(definition.traits & kRelaxed)});
     context_.spend(slots_.size() - first);
-    const Value pointer = graph_.make_global({.op = kOpSlotPointer, .type = pointee, .source = id}, 0);
+    const Value pointer =
+        graph_.make_global({.op = kOpSlotPointer, .type = pointee, .source = id}, flags_of_whole(graph_, pointee));
     graph_[pointer].link = first;
     return context_.bindings.at(id) = pointer;
   }
@@ -160,7 +167,8 @@ Value Memory::chain_in_slots(const Instruction& instruction) {
     }
     type = member;
   }
-  return make_slot_pointer(base.source, slot, type, Values(path).first(depth), 0);
+  return make_slot_pointer(base.source, slot, type, Values(path).first(depth),
+                           depth == 0 ? flags_of_whole(graph_, type) : 0);
 }
 
 // Front ends index a constant array by copying it to a variable. Each such array gets one variable instead, with an
@@ -205,11 +213,13 @@ inline bool Memory::is_in_slots(Value pointer, Words memory_operands) {
   return false;
 }
 
-Value Memory::read(Value type, SlotIndex& slot) {
-  if (!graph_.info(type).is_aggregate()) {
-    const Value value = slots_[slot++].value;
-    return value != 0 ? value : make_undef(graph_, type);
-  }
+inline Value Memory::read(Value type, SlotIndex& slot) {
+  if (graph_.info(type).is_aggregate()) return read_members(type, slot);
+  const Value value = slots_[slot++].value;
+  return value != 0 ? value : make_undef(graph_, type);
+}
+
+Value Memory::read_members(Value type, SlotIndex& slot) {
   const std::uint32_t first = members_.size();
   const std::uint32_t length = graph_.info(type).length;
   context_.spend(length);
@@ -248,16 +258,11 @@ Value Memory::load(const Instruction& instruction) {
   return node.is(Node::kReadOnly) ? builder_.add(instruction) : graph_.append(instruction);
 }
 
-inline void Memory::set(SlotIndex slot, Value value) {
-  slots_.set(slot, graph_[value].op == spv::OpUndef ? 0 : value);
-  if (debug_ != nullptr) describe_slot(slot);
+inline void Memory::write(Value type, Value value, SlotIndex& slot) {
+  graph_.info(type).is_aggregate() ? write_members(type, value, slot) : set(slot++, value);
 }
 
-void Memory::write(Value type, Value value, SlotIndex& slot) {
-  if (!graph_.info(type).is_aggregate()) {
-    set(slot++, value);
-    return;
-  }
+void Memory::write_members(Value type, Value value, SlotIndex& slot) {
   const std::uint32_t length = graph_.info(type).length;
   context_.spend(length);
   const bool lists_members =

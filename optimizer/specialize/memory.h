@@ -27,6 +27,13 @@ class Memory {
   Value access_chain(const Instruction& instruction);
   Value load(const Instruction& instruction);
   void store(const Instruction& instruction);
+  // Most loads and stores are of one whole slot, and have no memory operands. These give 0 or false for any other.
+  Value load_plainly(Value pointer) { return is_plain(pointer) ? slots_[graph_[pointer].link].value : 0; }
+  bool store_plainly(Value pointer, Value value) {
+    if (!is_plain(pointer)) return false;
+    set(graph_[pointer].link, value);
+    return true;
+  }
   void copy(const Instruction& instruction);
   void initialize(Value variable, Value initializer, bool runs_once);
   // Tells debug information what the variable behind `pointer` holds now.
@@ -37,6 +44,7 @@ class Memory {
 
  private:
   void add_slots(Value type, Value initial, const Slot& pattern);
+  void add_members(Value type, Value initial, const Slot& pattern);
   bool is_in_slots(Value pointer, Words memory_operands);
   Value make_slot_pointer(Id variable, SlotIndex slot, Value type, Values indices, std::uint16_t flags);
   Value load_from_table(const Instruction& instruction);
@@ -44,9 +52,17 @@ class Memory {
   Value chain_in_memory(const Instruction& instruction);
   Value read(Value type, SlotIndex& slot);
   void write(Value type, Value value, SlotIndex& slot);
+  Value read_members(Value type, SlotIndex& slot);
+  void write_members(Value type, Value value, SlotIndex& slot);
   Value read_part(Value whole, Value index, Traits traits);
   Value write_part(Value whole, Values path, Value part, Traits traits);
-  void set(SlotIndex slot, Value value);
+  [[nodiscard]] bool is_plain(Value pointer) const {
+    return graph_[pointer].is(Node::kOneSlot) && is_whole_invocation_;
+  }
+  void set(SlotIndex slot, Value value) {
+    slots_.set(slot, graph_[value].op == spv::OpUndef ? 0 : value);
+    if (debug_ != nullptr) describe_slot(slot);
+  }
   void describe_slot(SlotIndex slot);
 
   Context& context_;

@@ -38,7 +38,9 @@ Value Walker::global(Id id) {
 
 Value Walker::first_value(Id id) {
   context_.bindings.at(id) = 0;
-  switch (program_.defining(id).opcode()) {
+  switch (const InstructionView source = program_.defining(id); source.opcode()) {
+    case spv::OpUndef:
+      return context_.bindings.at(id) = make_undef(graph_, globals_.resolve(source[1]));
     case spv::OpFunction:
       return declare_function(id);
     case spv::OpVariable:
@@ -94,18 +96,7 @@ void Walker::walk_function(std::uint32_t body) {
   next_ = function.begin;
   // Each call of a function that is not expanded has been counted in full.
   const std::size_t distinct_steps = context_.distinct_steps;
-  const bool observes = debug_ || context_.options.trace;
-  while (!frames_.empty()) {
-    if (!flow_.reachable()) {
-      finish_arm();
-      continue;
-    }
-    if (observes) [[unlikely]]
-      observe(next_);
-    ++context_.work;
-    ++context_.distinct_steps;
-    walk_step(program_.steps[next_++]);
-  }
+  for (; !frames_.empty(); finish_arm()) walk_while_reachable();
   if (!function.is_entry) context_.distinct_steps = distinct_steps;
   memory_.end_call(owner_of(index));
   graph_.bodies[body].end_root = graph_.roots.size();
@@ -117,15 +108,15 @@ void Walker::observe(StepIndex index) {
   if (context_.options.trace && step.offset != 0) reached_.push_back(step.offset);
 }
 
-inline Instruction Walker::decode(const Step& step) {
+[[gnu::always_inline]] inline Instruction Walker::decode(const Step step) {
   const Word* words = &program_.words[step.offset];
   const std::size_t count = length_of(words[0]) - step.head;
   operands_.truncate(0);
   Word* operands = operands_.extend(count);
-  context_.work += count / 8;
+  if (count >= 8) context_.work += count / 8;
+  const Word* source = words + step.head;
   auto mask = static_cast<std::int32_t>(step.a);
-  for (std::size_t i = 0; i < count; ++i, mask >>= 1)
-    operands[i] = (mask & 1) != 0 ? value(words[step.head + i]) : words[step.head + i];
+  for (std::size_t i = 0; i < count; ++i, mask >>= 1) operands[i] = (mask & 1) != 0 ? value(source[i]) : source[i];
   const bool has_result = step.head == 3;
   return {.op = opcode_of(words[0]),
           .type = has_result ? value(words[1]) : 0,
@@ -135,7 +126,7 @@ inline Instruction Walker::decode(const Step& step) {
           .source = has_result ? words[2] : 0};
 }
 
-inline void Walker::bind(const Step& step, Value result) {
+[[gnu::always_inline]] inline void Walker::bind(const Step& step, Value result) {
   if (step.escapes || (step.traits & kNonUniform) != 0) [[unlikely]] {
     bind_specially(step, result);
   } else {
@@ -188,7 +179,27 @@ void Walker::walk_debug(const Step& step) {
   }
 }
 
-inline void Walker::walk_step(const Step& step) {
+// Out of line, so that the common steps need few registers.
+[[gnu::noinline]] void Walker::walk_memory_access(const Step& step) {
+  const Instruction instruction = decode(step);
+  if (step.kind == StepKind::kLoad) return bind(step, memory_.load(instruction));
+  if (step.kind == StepKind::kAccessChain) return bind(step, memory_.access_chain(instruction));
+  step.kind == StepKind::kStore ? memory_.store(instruction) : memory_.copy(instruction);
+}
+
+[[gnu::always_inline]] inline void Walker::walk_load(const Step& step) {
+  const InstructionView source = program_.at(step.offset);
+  const Value held = source.words().size() == 4 ? memory_.load_plainly(value(source[3])) : 0;
+  held != 0 ? bind(step, held) : walk_memory_access(step);
+}
+
+[[gnu::always_inline]] inline void Walker::walk_store(const Step& step) {
+  const InstructionView source = program_.at(step.offset);
+  const Value pointer = value(source[1]);
+  if (source.words().size() != 3 || !memory_.store_plainly(pointer, value(source[2]))) walk_memory_access(step);
+}
+
+[[gnu::always_inline]] inline void Walker::walk_step(const Step& step) {
   switch (step.kind) {
     case StepKind::kPure:
       return bind(step, builder_.build(decode(step)));
@@ -200,14 +211,13 @@ inline void Walker::walk_step(const Step& step) {
       const Instruction copy = decode(step);
       return bind(step, (step.traits & kAnnotated) != 0 ? graph_.append(copy) : copy.operands[0]);
     }
-    case StepKind::kAccessChain:
-      return bind(step, memory_.access_chain(decode(step)));
     case StepKind::kLoad:
-      return bind(step, memory_.load(decode(step)));
+      return walk_load(step);
     case StepKind::kStore:
-      return memory_.store(decode(step));
+      return walk_store(step);
+    case StepKind::kAccessChain:
     case StepKind::kCopyMemory:
-      return memory_.copy(decode(step));
+      return walk_memory_access(step);
     case StepKind::kInitialize: {
       const InstructionView variable = program_.at(step.offset);
       const Value pointer = value(variable.result());
@@ -254,6 +264,18 @@ inline void Walker::walk_step(const Step& step) {
       return walk_exit(step.a);
     case StepKind::kEmpty:
       return;
+  }
+}
+
+void Walker::walk_while_reachable() {
+  const bool observes = debug_ || context_.options.trace;
+  const std::span<const Step> steps = program_.steps;
+  while (flow_.reachable()) {
+    if (observes) [[unlikely]]
+      observe(next_);
+    ++context_.work;
+    ++context_.distinct_steps;
+    walk_step(steps[next_++]);
   }
 }
 

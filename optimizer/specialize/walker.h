@@ -84,9 +84,13 @@ class Walker {
   Value first_value(Id id);
   Value declare_function(Id id);
   void walk_function(std::uint32_t body);
+  void walk_while_reachable();
   void walk_step(const Step& step);
+  void walk_memory_access(const Step& step);
+  void walk_load(const Step& step);
+  void walk_store(const Step& step);
   void observe(StepIndex index);
-  Instruction decode(const Step& step);
+  Instruction decode(Step step);
   void bind(const Step& step, Value result);
   void bind_specially(const Step& step, Value result);
   SlotIndex slot_for(SparseTable& table, Id id, Slot::Role role);

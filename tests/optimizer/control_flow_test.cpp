@@ -287,11 +287,42 @@ TEST(Variables, CopiesOfAConstantArrayBecomeOneTable) {
   EXPECT_EQ(out.count("OpTypeArray"), 1);
 }
 
-TEST(Variables, PartlyWrittenVectorsKeepTheirUndefinedLanes) {
-  const Optimized out = optimize(compute(R"(
-      layout(binding = 1) buffer Vectors { uvec4 a; uvec4 b; };
-      void main() { uvec4 v; v.w = a.w; b = v + 1; })"));
-  EXPECT_EQ(out.count("OpUndef"), 1);
+TEST(Variables, UnwrittenLanesStayUndefinedInFloatsAndBecomeZeroInIntegers) {
+  const auto partly_written = [](const std::string& type) {
+    return optimize_and_run(
+        compute("void main() { " + type + " v; v.w = data[7]; v += " + type + "(data[2]); data[0] = uint(v.w); }"), 9);
+  };
+  EXPECT_EQ(partly_written("vec4").count("OpUndef"), 1);
+  const Optimized integers = partly_written("uvec4");
+  EXPECT_EQ(integers.count("OpUndef"), 0);
+  EXPECT_THAT(integers.text, HasSubstr("OpCompositeConstruct %v4uint %uint_0 %uint_0 %uint_0"));
+}
+
+TEST(Values, AVectorThatIsTakenApartGoesIntoAnotherWhole) {
+  const auto extracts = [](const std::string& lanes, std::uint32_t expected) {
+    const Code code = compute(R"(void main() {
+        uvec2 a = uvec2(data[1], data[2]) * data[1], b = uvec2(data[3], data[4]) * data[1];
+        uvec4 v = uvec4()" + lanes +
+                              R"() * uvec4(1000, 100, 10, 1);
+        data[0] = v.x + v.y + v.z + v.w; })");
+    return optimize_and_run(code, expected).count("OpCompositeExtract") - 4;
+  };
+  EXPECT_EQ(extracts("a, 7, 8", 1278), 0);
+  EXPECT_EQ(extracts("7, b, 8", 7348), 0);
+  EXPECT_EQ(extracts("b.y, a, 8", 4128), 1);
+  EXPECT_EQ(extracts("a.y, a.x, 7, 8", 2178), 2);
+  EXPECT_EQ(extracts("a.x, b.y, 7, 8", 1478), 2);
+  EXPECT_EQ(extracts("7, 8, 9, a.x", 7891), 1);
+}
+
+TEST(Variables, OnlyThoseThatChangeInVeryDeepLoopsStayInMemory) {
+  const Optimized out = optimize_and_run(compute("void main() { uint sum = 0, late = 0, fixed_step = 3; " +
+                                                 repeat("for (uint i# = 0; i# < data[1]; ++i#) ", 14) +
+                                                 "for (uint k = 0; k < data[4]; ++k) { if (sum > 3) late += 100; sum "
+                                                 "+= fixed_step; } data[0] = sum + late; }"),
+                                         212);
+  EXPECT_EQ(out.count("%sum = OpVariable") + out.count("%late = OpVariable") + out.count("%k = OpVariable"), 3);
+  EXPECT_EQ(out.count("%fixed_step = OpVariable") + out.count("%i0 = OpVariable"), 0);
 }
 
 TEST(Values, EqualOnesAreSharedOnlyWhereOneDominates) {

@@ -50,6 +50,15 @@ TEST(BadInput, GetsAReasonThatNamesTheCause) {
               HasSubstr("no value"));
 }
 
+TEST(BadInput, AGlobalMayNameOnlyEarlierOnesAndForwardPointers) {
+  for (const char* globals :
+       {"%a = OpTypeStruct %b %b = OpTypeStruct %uint", "%a = OpTypeStruct %a",
+        "OpTypeForwardPointer %a PhysicalStorageBuffer %a = OpTypeStruct %a", "%a = OpConstantComposite %uint %in"}) {
+    EXPECT_THAT(refusal_of(assembled({.globals = globals})), HasSubstr("used before its definition")) << globals;
+  }
+  EXPECT_THAT(refusal_of(assembled({.body = "%a = OpUndef %a OpStore %out %a OpReturn"})), HasSubstr("no value"));
+}
+
 TEST(BadInput, EveryTruncationIsRefused) {
   const Code good = busy_shader();
   for (std::size_t size = 0; size < good.size(); ++size) {
