@@ -15,3 +15,4 @@ target_compile_features(whittle_optimizer PUBLIC cxx_std_20)
 target_include_directories(whittle_optimizer
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(whittle_optimizer PRIVATE $<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>)
+target_compile_options(whittle_optimizer PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -163,10 +163,10 @@ void ModuleWriter::mark_live() {
 }
 
 bool ModuleWriter::is_specializable() const {
-  return std::ranges::any_of(graph_.globals.from(0), [&](Value value) {
-    const Node& node = graph_[value];
-    return node.is(Node::kLive) && node.op >= spv::OpSpecConstantTrue && node.op <= spv::OpSpecConstant;
-  });
+  return context_.options.keep_unset && std::ranges::any_of(graph_.globals.from(0), [&](Value value) {
+           const Node& node = graph_[value];
+           return node.is(Node::kLive) && node.op >= spv::OpSpecConstantTrue && node.op <= spv::OpSpecConstant;
+         });
 }
 
 std::vector<Word> ModuleWriter::write() {

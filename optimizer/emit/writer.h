@@ -35,7 +35,7 @@ class Writer {
   void renumber(Value value) { ids_[value] = new_id(); }
 
   void write(Section& section, Value value) {
-    const Node node = graph_[value];
+    const Node& node = graph_[value];
     const Words operands = graph_.operands(value);
     const bool has_type = node.type > Graph::kIsType;
     const bool has_result = node.is(Node::kHasResult);

@@ -83,12 +83,12 @@ class SparseTable {
 
  private:
   static constexpr std::uint32_t kPageSize = 128;
-  static constexpr std::size_t kPagesAtOnce = 16;
+  static constexpr std::size_t kPagesAtOnce = 8;
   using Page = std::array<std::uint32_t, kPageSize>;
 
   [[gnu::noinline]] Page* add_page() {
-    if (used_ % kPagesAtOnce == 0) storage_.push_back(std::make_unique_for_overwrite<Page[]>(kPagesAtOnce));
-    return &(storage_.back()[used_++ % kPagesAtOnce] = zeros_);
+    if (used_ % kPagesAtOnce == 0) storage_.push_back(std::make_unique<Page[]>(kPagesAtOnce));
+    return &storage_.back()[used_++ % kPagesAtOnce];
   }
 
   Page zeros_{};

@@ -9,10 +9,9 @@ constexpr std::size_t kFirstTableSize = 2048;
 
 [[gnu::always_inline]] inline std::uint32_t hash_of(const Instruction& instruction) {
   constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
-  std::uint64_t hash =
-      (std::uint64_t{instruction.type} << 24U | instruction.op << 8U | instruction.traits) * kMultiplier;
-  for (const Word word : instruction.operands) hash = ((hash << 5U | hash >> 59U) ^ word) * kMultiplier;
-  return static_cast<std::uint32_t>(hash >> 32U);
+  std::uint64_t hash = std::uint64_t{instruction.type} << 24U | instruction.op << 8U | instruction.traits;
+  for (const Word word : instruction.operands) hash = std::rotl(hash * kMultiplier, 5) ^ word;
+  return static_cast<std::uint32_t>(hash * kMultiplier >> 32U);
 }
 
 }  // namespace
@@ -67,17 +66,14 @@ void Graph::make_table(std::size_t size) {
 }
 
 void Graph::grow_table() {
-  const std::unique_ptr<Bucket[]> old = std::move(table_);
-  const Bucket* end = std::remove_if(old.get(), old.get() + table_mask_ + 1, [&](Bucket bucket) {
-    return bucket.value >= size() || !nodes_[bucket.value].is(Node::kAvailable);
-  });
-  const std::span<const Bucket> kept(old.get(), end);
-  make_table(std::max(kFirstTableSize, std::bit_ceil(kept.size() * 4)));
-  spare_buckets_ -= static_cast<std::uint32_t>(kept.size());
-  for (const Bucket bucket : kept) {
-    std::uint32_t at = bucket.hash & table_mask_;
-    while (table_[at].hash != 0) at = (at + 1) & table_mask_;
-    table_[at] = bucket;
+  make_table(std::max(kFirstTableSize, std::bit_ceil((std::size_t{available_.size()} + interned_.size()) * 4)));
+  spare_buckets_ -= available_.size() + interned_.size();
+  for (const std::span<const Bucket> kept : {available_.from(0), interned_.from(0)}) {
+    for (const Bucket bucket : kept) {
+      std::uint32_t at = bucket.hash & table_mask_;
+      while (table_[at].hash != 0) at = (at + 1) & table_mask_;
+      table_[at] = bucket;
+    }
   }
 }
 
@@ -85,13 +81,14 @@ Value Graph::share(const Instruction& instruction) {
   Bucket& bucket = find_bucket(instruction);
   if (bucket.value == 0) {
     bucket.value = append(instruction, Node::kHasResult | Node::kAvailable);
-    available_.push(bucket.value);
+    available_.push(bucket);
   }
   return bucket.value;
 }
 
 void Graph::forget_from(Value first) {
-  while (!available_.empty() && available_.back() >= first) nodes_[available_.pop()].flags &= ~Node::kAvailable;
+  while (!available_.empty() && available_.back().value >= first)
+    nodes_[available_.pop().value].flags &= ~Node::kAvailable;
 }
 
 Value Graph::make_global(const Instruction& instruction, std::uint16_t flags) {
@@ -109,17 +106,11 @@ Value Graph::declare(const Instruction& instruction, std::uint16_t flags) {
 
 Value Graph::intern(const Instruction& instruction, std::uint16_t flags) {
   Bucket& bucket = find_bucket(instruction);
-  if (bucket.value == 0) bucket.value = declare(instruction, flags | Node::kAvailable);
+  if (bucket.value == 0) {
+    bucket.value = declare(instruction, flags | Node::kAvailable);
+    interned_.push(bucket);
+  }
   return bucket.value;
-}
-
-Graph::Checkpoint Graph::checkpoint() const {
-  return {size(),
-          tail,
-          appended,
-          roots.size(),
-          static_cast<std::uint32_t>(constructs.size()),
-          static_cast<std::uint32_t>(exits.size())};
 }
 
 void Graph::roll_back(const Checkpoint& checkpoint) {

@@ -229,7 +229,14 @@ class Graph {
     std::uint32_t constructs;
     std::uint32_t exits;
   };
-  [[nodiscard]] Checkpoint checkpoint() const;
+  [[nodiscard]] Checkpoint checkpoint() const {
+    return {size(),
+            tail,
+            appended,
+            roots.size(),
+            static_cast<std::uint32_t>(constructs.size()),
+            static_cast<std::uint32_t>(exits.size())};
+  }
   void roll_back(const Checkpoint& checkpoint);
 
   // Stands in a type's `type` field. Node 1 exists for this purpose alone.
@@ -263,7 +270,9 @@ class Graph {
   // Untouched room costs nothing. Less would make glibc give the heap back to the system after each specialization.
   Buffer<Node> nodes_{8192};
   Buffer<Word> operands_{8192};
-  Buffer<Value> available_{512};
+  // What the table holds that is not stale.
+  Buffer<Bucket> available_{512};
+  Buffer<Bucket> interned_{256};
   std::unique_ptr<Bucket[]> table_;
   std::uint32_t table_mask_ = 0;
   std::uint32_t spare_buckets_ = 0;  // until it is half full

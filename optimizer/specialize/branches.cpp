@@ -101,9 +101,10 @@ void Walker::walk_exit(RegionIndex target) {
 void Walker::walk_call(const Step& step) {
   const Function& callee = program_.functions[step.b];
   const Words arguments = program_.at(step.offset).operands().subspan(1);
-  bool has_known_argument = false;
   context_.spend(arguments.size());
-  for (const Id argument : arguments) has_known_argument |= memory_.holds_constant(value(argument));
+  const bool is_tiny = Inlining::is_tiny(callee);
+  const bool has_known_argument =
+      !is_tiny && std::ranges::any_of(arguments, [&](Id argument) { return memory_.holds_constant(value(argument)); });
   if (!inlining_.expands(step.b, has_known_argument, unknown_depth_ + loops_.size())) {
     context_.distinct_steps += callee.expanded_steps;
     walk_effect(step);
@@ -118,7 +119,7 @@ void Walker::walk_call(const Step& step) {
   calls_.push_back({.function = step.b,
                     .step = next_ - 1,
                     .scope = flow_.open_block(owner_of(step.b)),
-                    .ticket = inlining_.start(step.b, has_known_argument),
+                    .ticket = is_tiny ? 0 : inlining_.start(step.b, has_known_argument),
                     .path = mix(calls_.back().path, next_)});
   frames_.push_back({.kind = Frame::kCall});
   if (debug_) debug_->enter_call();
@@ -147,7 +148,7 @@ void Walker::finish_call() {
   calls_.pop_back();
   frames_.pop_back();
   memory_.end_call(owner_of(call.function));
-  inlining_.finish(call.ticket);
+  if (!Inlining::is_tiny(program_.functions[call.function])) inlining_.finish(call.ticket);
   if (debug_) debug_->leave_call();
   next_ = call.step + 1;
   const SlotIndex slot = phi_slots_[program_.functions[call.function].id];

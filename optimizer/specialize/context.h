@@ -16,6 +16,10 @@ struct Plan {
   bool changed = false;
 
   [[nodiscard]] bool allows(Transformation transformation) const { return (disabled & bit(transformation)) == 0; }
+  [[nodiscard]] bool keeps_in_memory(Id variable) const {
+    return !allows(Transformation::kVariables) ||
+           (!variables_in_memory.empty() && variables_in_memory.contains(variable));
+  }
   void keep_in_memory(Id variable) { changed |= variables_in_memory.insert(variable).second; }
 };
 

@@ -10,12 +10,12 @@ constexpr std::size_t kMaxInsertDepth = 16;
 
 // The components of a scalar or vector constant. A scalar fills all four, for operations that broadcast it.
 struct Components {
-  std::array<std::uint64_t, 4> bits{};
-  std::uint32_t count = 0;  // 0 if it is something else
+  std::array<std::uint64_t, 4> bits;
+  std::uint32_t count;  // 0 if it is something else
 };
 
 Components components_of_vector(const Graph& graph, Value value) {
-  Components components;
+  Components components{};
   const TypeInfo& info = graph.info_of(value);
   if (info.scalar_kind == TypeKind::kOther) return {};
   if (const std::optional<std::uint64_t> splat = splat_bits(graph, value)) {

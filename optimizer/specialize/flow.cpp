@@ -35,17 +35,18 @@ Construct& Flow::add_construct(Value node) {
 
 // While a construct is open, its current arm follows it in the list.
 Flow::Scope& Flow::open(std::uint16_t op, Words operands, Offset merge) {
-  const Graph::Checkpoint checkpoint = graph_.checkpoint();
+  Scope& scope = scopes_.emplace_back();
+  scope.checkpoint = graph_.checkpoint();
   const Value node = graph_.append_unrooted({.op = op, .operands = operands}, 0);
   if (op != kOpBlock && op != kOpLoopBody) add_construct(node).merge = merge;
   slots_.set_scope(slots_.mark());
-  return scopes_.emplace_back(Scope{.node = node,
-                                    .outer_parent = std::exchange(graph_.parent, node),
-                                    .trail = slots_.mark(),
-                                    .first_pending = static_cast<std::uint32_t>(pending_.size()),
-                                    .first_change = changes_.size(),
-                                    .checkpoint = checkpoint,
-                                    .arm_begin = node + 1});
+  scope.node = node;
+  scope.outer_parent = std::exchange(graph_.parent, node);
+  scope.trail = slots_.mark();
+  scope.first_pending = static_cast<std::uint32_t>(pending_.size());
+  scope.first_change = changes_.size();
+  scope.arm_begin = node + 1;
+  return scope;
 }
 
 Flow::Scope Flow::pop() {

@@ -5,8 +5,6 @@
 namespace whittle {
 namespace {
 
-// A call and its arguments' variables cost about this many steps.
-constexpr std::uint32_t kAlwaysExpandedSteps = 24;
 // Stops call trees that double at each level.
 constexpr std::size_t kMaxWorkPerFunction = 30'000;
 // Leaves room below SPIR-V's limit for the constructs that exits add.
@@ -22,7 +20,7 @@ bool Inlining::expands(FunctionIndex callee, bool has_known_argument, std::size_
   if (!function.inlinable || !context_.plan.allows(Transformation::kInline) ||
       nesting + function.nesting > kMaxExpandedNesting)
     return false;
-  if (function.expanded_steps <= kAlwaysExpandedSteps) return true;
+  if (is_tiny(function)) return true;
   if (!has_known_argument && context_.plan.shared_functions.contains(callee)) return false;
   return function.call_sites == 1 || spent_[callee] == 0 ||
          (spent_[callee] < kMaxWorkPerFunction && context_.work < context_.soft_budget);

@@ -13,6 +13,8 @@ class Inlining {
  public:
   explicit Inlining(Context& context) : context_(context), spent_(context.program.functions.size()) {}
 
+  // No larger than a call with its arguments' variables: expanded whatever it is given, with no record kept.
+  static bool is_tiny(const Function& function) { return function.expanded_steps <= 24; }
   [[nodiscard]] bool expands(FunctionIndex callee, bool has_known_argument, std::size_t nesting) const;
 
   // Returns a ticket for finish().
@@ -34,7 +36,7 @@ class Inlining {
   };
 
   Context& context_;
-  SparseTable spent_;  // on each function's copies so far
+  SparseTable spent_;  // on each function's copies so far, including those that loops took back
   std::vector<Copy> copies_;
 };
 

@@ -47,11 +47,10 @@ Value Memory::declare(Id id, Owner owner) {
   const Definition& definition = program.definitions[id];
   const InstructionView source = program.at(definition.offset);
   const bool is_local = (definition.flags & Definition::kInFunction) != 0;
-  const Value type = globals_.resolve(source.type());
-  const Value pointee = graph_.info(type).element;
+  const Value pointee = graph_.info(globals_.resolve(source[1])).element;
   if (source.opcode() == spv::OpVariable && (is_local || source[3] == spv::StorageClassPrivate) &&
       graph_.info(pointee).slots != 0 && (definition.flags & (Definition::kVolatile | Definition::kLinked)) == 0 &&
-      context_.plan.allows(Transformation::kVariables) && !context_.plan.variables_in_memory.contains(id)) {
+      !context_.plan.keeps_in_memory(id)) {
     const SlotIndex first = slots_.size();
     const Value initial = !is_local && initializer_of(source) != 0 ? globals_.resolve(initializer_of(source)) : 0;
     add_slots(pointee, initial,
@@ -64,7 +63,14 @@ Value Memory::declare(Id id, Owner owner) {
     graph_[pointer].link = first;
     return context_.bindings.at(id) = pointer;
   }
-  if (!is_local) {
+  return declare_in_memory(id, owner);
+}
+
+Value Memory::declare_in_memory(Id id, Owner owner) {
+  const Program& program = context_.program;
+  const Definition& definition = program.definitions[id];
+  const InstructionView source = program.at(definition.offset);
+  if ((definition.flags & Definition::kInFunction) == 0) {
     const Value variable = globals_.resolve(id);
     if (debug_ != nullptr) {
       const Value location = debug_->location_of_global(id);
@@ -77,7 +83,7 @@ Value Memory::declare(Id id, Owner owner) {
   const std::vector<Word> operands = globals_.resolve_all(
       source.operands().first(source.operands().size() - (initializer_of(source) != 0 ? 1 : 0)), mask);
   const Value variable = globals_.make_variable(id, {.op = source.opcode(),
-                                                     .type = type,
+                                                     .type = globals_.resolve(source[1]),
                                                      .operands = operands,
                                                      .mask = mask,
                                                      .traits = definition.traits,
@@ -116,9 +122,8 @@ Value Memory::chain_in_memory(const Instruction& instruction) {
   // Validators reject a negative constant index, though the code that folding gave one to may never run.
   members_.truncate(0);
   for (const Value operand : instruction.operands) {
-    const TypeInfo& type = graph_.info_of(operand);
-    const bool is_negative =
-        graph_[operand].op == spv::OpConstant && type.is_signed && sign_extend(bits_of(graph_, operand), type.bits) < 0;
+    const bool is_negative = graph_[operand].op == spv::OpConstant && graph_.info_of(operand).is_signed &&
+                             static_cast<std::int32_t>(graph_.operands(operand).back()) < 0;
     members_.push(
         is_negative
             ? builder_.add({.op = spv::OpCopyObject, .type = graph_.type_of(operand), .operands = std::array{operand}})

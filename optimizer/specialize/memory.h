@@ -43,6 +43,7 @@ class Memory {
   [[nodiscard]] bool holds_constant(Value argument);
 
  private:
+  Value declare_in_memory(Id id, Owner owner);
   void add_slots(Value type, Value initial, const Slot& pattern);
   void add_members(Value type, Value initial, const Slot& pattern);
   bool is_in_slots(Value pointer, Words memory_operands);
