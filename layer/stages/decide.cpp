@@ -109,7 +109,7 @@ bool rewrite(Device& device, Stage& stage) {
     stage.ruling = {.outcome = Outcome::kUnchanged, .reason = kNothingToGain};
     // All that is left to learn is whether it writes its outputs.
     if (stage.colour_writes.any == 0 || !device.instance.log.wants(LogLevel::kWarning)) return false;
-    if (stage.shader->plainly_writes_colour()) return false;
+    if (stage.shader->plainly_has_effect()) return false;
   }
   if (may_gain && !large && recall(device, stage)) return false;
 

@@ -3,7 +3,7 @@
 #include <spirv/unified1/spirv.hpp>
 
 #include "incidents/input_fault.h"
-#include "stages/colour_scan.h"
+#include "stages/effect_scan.h"
 
 namespace whittle {
 namespace {
@@ -36,7 +36,7 @@ bool Shader::may_gain(bool any_zero) {
   return once(may_gain_.at(any_zero ? 1 : 0), [&](auto words) { return whittle::may_gain(words, any_zero); });
 }
 
-bool Shader::plainly_writes_colour() { return once(writes_colour_, whittle::plainly_writes_colour); }
+bool Shader::plainly_has_effect() { return once(has_effect_, whittle::plainly_has_effect); }
 
 bool Shader::has_broken_blocks() {
   return once(broken_blocks_, [](auto words) { return count_broken_blocks(words) > 0; });

@@ -26,7 +26,7 @@ class Shader {
   [[nodiscard]] std::span<const std::uint32_t> words() const { return words_; }
   Digest digest();
   bool may_gain(bool any_zero);
-  bool plainly_writes_colour();
+  bool plainly_has_effect();
   bool has_broken_blocks();
   // Kept for as long as the shader lives, unless it is unusually large for the words.
   Module analysis();
@@ -45,7 +45,7 @@ class Shader {
   std::mutex scan_mutex_;
   std::optional<Digest> digest_;
   std::array<std::optional<bool>, 2> may_gain_;  // by any_zero
-  std::optional<bool> writes_colour_;
+  std::optional<bool> has_effect_;
   std::optional<bool> broken_blocks_;
   std::mutex analysis_mutex_;
   std::optional<Module> analysis_;

@@ -12,11 +12,11 @@ class SilentFragmentShader : public LayerTest {
 
   // A pipeline with one colour attachment, whose fragment shader has this body and is given lit=false.
   gpu::GraphicsState& pipeline(const std::string& body) {
-    const Words fragment = compile_glsl(
-        "layout(constant_id = 0) const bool lit = true; layout(location = 0) out vec4 colour;"
-        "layout(binding = 0) buffer Data { uint data[]; }; void main() {" +
-            body + "}",
-        Stage::kFragment);
+    const Words fragment = compile_glsl(declarations +
+                                            "layout(location = 0) out vec4 colour;"
+                                            "layout(binding = 0) buffer Data { uint data[]; }; void main() {" +
+                                            body + "}",
+                                        Stage::kFragment);
     const std::array stages = {gpu::stage_info(VK_SHADER_STAGE_VERTEX_BIT, module(full_screen_vertex_shader())),
                                gpu::stage_info(VK_SHADER_STAGE_FRAGMENT_BIT, module(fragment), unlit_.info())};
     state_.emplace(stages, VK_NULL_HANDLE, VK_NULL_HANDLE);
@@ -30,6 +30,7 @@ class SilentFragmentShader : public LayerTest {
     return log().find("whittle: warning: fragment shader", before) != std::string::npos;
   }
 
+  std::string declarations = "layout(constant_id = 0) const bool lit = true;";
   VkFormat format = VK_FORMAT_R8G8B8A8_UNORM;
   VkPipelineRenderingCreateInfo rendering{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
                                           .colorAttachmentCount = 1,
@@ -62,17 +63,28 @@ TEST_F(SilentFragmentShader, OtherWaysOfWorkingStayQuiet) {
   }
 }
 
-TEST_F(SilentFragmentShader, OneThatPlainlyWritesIsNotEvenAnalysed) {
-  for (const char* body : {"if (lit) data[0] = 1; colour = vec4(1);", "colour.rgb = vec3(1); colour.a = 1;"}) {
+TEST_F(SilentFragmentShader, OneThatPlainlyWorksIsNotEvenAnalysed) {
+  for (const char* body : {"if (lit) data[0] = 1; colour = vec4(1);", "colour.rgb = vec3(1); colour.a = 1;", "discard;",
+                           "gl_FragDepth = 0.5;", "gl_SampleMask[0] = 1;", "data[0] = 1;", "atomicAdd(data[0], 1);"}) {
     EXPECT_FALSE(warns(pipeline(body))) << body;
     EXPECT_EQ(last_record().time_us.at("analyse"), 0) << body;
   }
 }
 
+TEST_F(SilentFragmentShader, OnlyALiteralThatCanDecideABranchCallsForAnalysis) {
+  declarations = "";
+  EXPECT_FALSE(warns(pipeline("bool on = data[0] > 0; if (data[1] > 0) on = true; if (on) colour = vec4(1);")));
+  EXPECT_EQ(last_record().time_us.at("analyse"), 0);
+  EXPECT_TRUE(warns(pipeline("bool on = false; if (on) colour = vec4(1);")));
+  EXPECT_TRUE(warns(pipeline("if (false) colour = vec4(1);")));
+  declarations = "bool on() { return false; }";
+  EXPECT_TRUE(warns(pipeline("if (on()) colour = vec4(1);")));
+}
+
 TEST_F(SilentFragmentShader, AWriteThatIsNeverReachedDoesNotCount) {
-  for (const char* body :
-       {"if (!lit) return; colour = vec4(1);", "while (lit) { colour = vec4(1); break; }",
-        "colour.rgb = vec3(1); if (lit) colour.a = 1;", "bool on = false; if (on) colour = vec4(1);"}) {
+  for (const char* body : {"if (!lit) return; colour = vec4(1);", "while (lit) { colour = vec4(1); break; }",
+                           "colour.rgb = vec3(1); if (lit) colour.a = 1;", "if (lit) discard;", "if (lit) data[0] = 1;",
+                           "bool on = false; if (on) colour = vec4(1);"}) {
     EXPECT_TRUE(warns(pipeline(body))) << body;
   }
 }

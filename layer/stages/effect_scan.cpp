@@ -1,4 +1,4 @@
-#include "stages/colour_scan.h"
+#include "stages/effect_scan.h"
 
 #include <spirv/unified1/spirv.hpp>
 #include <vector>
@@ -12,46 +12,63 @@ constexpr std::size_t kHeaderWords = 5;
 constexpr std::size_t kBoundWord = 3;
 constexpr std::uint32_t kMaxComponents = 4;
 
-class ColourScan {
+class EffectScan {
  public:
-  explicit ColourScan(std::size_t id_count) : ids_(id_count) {}
+  explicit EffectScan(std::size_t id_count) : ids_(id_count) {}
 
-  // Gives true at a store that completes an output.
+  // Gives true at an effect, or a store that completes an output.
   bool read(Instruction instruction) {
     const auto word = [&](std::size_t at) { return at < instruction.size() ? instruction[at] : 0; };
-    switch (instruction[0] & spv::OpCodeMask) {
+    switch (const std::uint32_t opcode = instruction[0] & spv::OpCodeMask) {
       case spv::OpEntryPoint:
         ++entry_points_;
         entry_function_ = word(2);
         break;
       case spv::OpDecorate:
-        if (word(2) == spv::DecorationBuiltIn) id(word(1)).built_in = true;
+        if (word(2) == spv::DecorationBuiltIn) id(word(1)).is_effect = true;
         break;
       case spv::OpTypeVector:
         if (word(3) <= kMaxComponents) id(word(1)).components = static_cast<std::uint8_t>((1U << word(3)) - 1);
         break;
       case spv::OpTypePointer:
         id(word(1)).components = id(word(3)).components;
+        id(word(1)).is_effect = word(2) == spv::StorageClassStorageBuffer || word(2) == spv::StorageClassUniform ||
+                                word(2) == spv::StorageClassPhysicalStorageBuffer;
         break;
       case spv::OpConstant:
         if (word(3) < kMaxComponents) id(word(2)).selects = static_cast<std::uint8_t>(1U << word(3));
         break;
       case spv::OpConstantTrue:
       case spv::OpConstantFalse:
+        id(word(2)).is_literal_bool = has_literal_bools_ = true;
+        break;
       case spv::OpSpecConstantTrue:
       case spv::OpSpecConstantFalse:
       case spv::OpSpecConstant:
         branches_may_be_dead_ = true;
         break;
       case spv::OpVariable:
-        if (word(3) == spv::StorageClassOutput && !id(word(2)).built_in) {
+        note_use(id(word(4)));
+        if (word(3) == spv::StorageClassOutput && !id(word(2)).is_effect) {
           id(word(2)) = {.output = word(2), .components = id(word(1)).components, .unwritten = id(word(1)).components};
         }
         break;
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
         note_part(id(word(2)), id(word(3)), id(word(4)));
+        id(word(2)).is_effect = id(word(1)).is_effect || id(word(3)).is_effect;
         break;
+      case spv::OpBranchConditional:
+        note_use(id(word(1)));
+        break;
+      case spv::OpFunctionCall:
+        branches_may_be_dead_ |= has_literal_bools_;
+        break;
+      case spv::OpKill:
+      case spv::OpTerminateInvocation:
+      case spv::OpDemoteToHelperInvocation:
+      case spv::OpImageWrite:
+        return is_reached();
       case spv::OpFunction:
         in_entry_ = entry_points_ == 1 && word(2) == entry_function_;
         break;
@@ -66,9 +83,11 @@ class ColourScan {
         may_have_returned_ |= in_entry_;
         break;
       case spv::OpStore:
-        return completes(id(word(1)));
+        // Front ends store one in an arm for each || and &&, where it decides nothing.
+        if (outermost_merge_ == 0) note_use(id(word(2)));
+        return is_reached() && (id(word(1)).is_effect || completes(id(word(1))));
       default:
-        break;
+        return opcode >= spv::OpAtomicStore && opcode <= spv::OpAtomicXor && is_reached();
     }
     return false;
   }
@@ -81,7 +100,8 @@ class ColourScan {
     std::uint8_t components = 0;
     std::uint8_t unwritten = 0;
     std::uint8_t selects = 0;  // the component that a constant indexes
-    bool built_in = false;
+    bool is_effect = false;    // to store through: a built-in, or a pointer to storage, or its type
+    bool is_literal_bool = false;
   };
 
   Id& id(std::uint32_t value) { return value != 0 && value < ids_.size() ? ids_[value] : spare_ = {}; }
@@ -90,9 +110,15 @@ class ColourScan {
     if (base.output != 0) part = {.output = base.output, .components = index.selects};
   }
 
-  bool completes(Id pointer) {
+  void note_use(const Id& value) { branches_may_be_dead_ |= value.is_literal_bool; }
+
+  [[nodiscard]] bool is_reached() const {
     const bool conditional = outermost_merge_ != 0 || may_have_returned_;
-    if (pointer.output == 0 || !in_entry_ || (conditional && branches_may_be_dead_)) return false;
+    return in_entry_ && !(conditional && branches_may_be_dead_);
+  }
+
+  bool completes(Id pointer) {
+    if (pointer.output == 0) return false;
     Id& output = id(pointer.output);
     output.unwritten &= static_cast<std::uint8_t>(~pointer.components);
     return output.unwritten == 0;
@@ -104,16 +130,17 @@ class ColourScan {
   std::uint32_t entry_function_ = 0;
   std::uint32_t outermost_merge_ = 0;
   bool in_entry_ = false;
+  bool has_literal_bools_ = false;
   bool branches_may_be_dead_ = false;
   bool may_have_returned_ = false;
 };
 
 }  // namespace
 
-bool plainly_writes_colour(std::span<const std::uint32_t> words) {
+bool plainly_has_effect(std::span<const std::uint32_t> words) {
   // A module with very sparse ids is not worth a table.
   if (words.size() < kHeaderWords || words[kBoundWord] / 4 > words.size()) return false;
-  ColourScan scan(words[kBoundWord]);
+  EffectScan scan(words[kBoundWord]);
   for (words = words.subspan(kHeaderWords); !words.empty();) {
     const std::size_t length = words[0] >> spv::WordCountShift;
     if (length == 0 || length > words.size()) return false;
