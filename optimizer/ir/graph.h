@@ -140,7 +140,8 @@ struct Root {
 
 class Graph {
  public:
-  Graph();
+  // Sets aside room for a module of this many words, up to a limit.
+  explicit Graph(std::size_t words);
 
   Node& operator[](Value value) { return nodes_[value]; }
   const Node& operator[](Value value) const { return nodes_[value]; }
@@ -267,9 +268,9 @@ class Graph {
   void make_table(std::size_t size);
   void grow_table();
 
-  // Untouched room costs nothing. Less would make glibc give the heap back to the system after each specialization.
-  Buffer<Node> nodes_{8192};
-  Buffer<Word> operands_{8192};
+  std::uint32_t room_;
+  Buffer<Node> nodes_{room_};
+  Buffer<Word> operands_{room_};
   // What the table holds that is not stale.
   Buffer<Bucket> available_{512};
   Buffer<Bucket> interned_{256};

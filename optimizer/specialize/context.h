@@ -33,6 +33,7 @@ struct Context {
       : program(analysed),
         options(given),
         plan(current),
+        graph(analysed.words.size()),
         bindings(analysed.definitions.size()),
         soft_budget(8 * analysed.steps.size() + 200'000),
         hard_budget(32 * analysed.steps.size() + 4'000'000) {}
