@@ -15,6 +15,7 @@ using Facts = std::uint8_t;
 constexpr Facts kKnown = 1U << 0U;      // of a local pointer: what it points to
 constexpr Facts kMayBeZero = 1U << 1U;  // by specialization, so a loop that it bounds may vanish
 constexpr Facts kLocal = 1U << 2U;      // a pointer into a Function or Private variable
+constexpr Facts kPassed = 1U << 3U;     // a label that has been read
 constexpr Facts kOfValue = kKnown | kMayBeZero;
 
 // Merge blocks and continue targets are numbered as they are declared, so an outer one has a smaller number.
@@ -76,7 +77,9 @@ class Forecaster {
     Id result = 0;
     std::size_t parameters = 0;  // read so far
     Target optional_until = kNoTarget;
-    Target selection = kNoTarget;  // the current block's merge
+    // Of the current block.
+    Target selection = kNoTarget;  // its merge
+    bool is_decided = false;       // constants may decide how it is reached
   };
 
   bool take(Words& rest) {
@@ -206,6 +209,15 @@ class Forecaster {
     variable.facts = (replaces ? kLocal : variable.facts) | facts_of(word(2));
   }
 
+  // A loop's first iteration has the values that it is entered with.
+  void read_phi(const Call& call) {
+    std::size_t entries = 0;
+    for (std::size_t at = 4; at < instruction_.size(); at += 2) entries += id(word(at)).facts == kPassed ? 1 : 0;
+    const Facts facts = call.is_decided || entries == 1 ? facts_of_any(from(3)) : 0;
+    count(call, facts == 0);
+    define(word(2), facts);
+  }
+
   Facts facts_of_result(const grammar::Opcode& layout) {
     switch (opcode()) {
       case spv::OpLoad:
@@ -214,7 +226,6 @@ class Forecaster {
         return facts_of_all(from(5), kAllIds);
       case spv::OpSelect:
         return facts_of(word(3)) != 0 ? facts_of_any(from(3)) : 0;
-      case spv::OpPhi:
       case spv::OpCopyObject:
       case spv::OpLogicalAnd:
       case spv::OpLogicalOr:
@@ -244,9 +255,12 @@ class Forecaster {
       case spv::OpVariable:
         return read_variable();
       case spv::OpLabel:
+        call.is_decided = call.optional_until != kNoTarget;
         if (id(word(1)).link == call.optional_until) call.optional_until = kNoTarget;
         call.selection = kNoTarget;
-        return define(word(1), 0);
+        return define(word(1), kPassed);
+      case spv::OpPhi:
+        return read_phi(call);
       case spv::OpSelectionMerge:
         call.selection = declare_target(word(1));
         return;

@@ -14,14 +14,17 @@ constexpr std::uint64_t kCostOfLiveNode = 3;
 // The validator's start-up, a cache entry and a second shader module.
 constexpr std::uint64_t kFixedCost = 500;
 
-// Smaller functions cannot save the fixed cost. Without constants, only the arguments of calls leave much to fold.
+// Most tries find no gain, so the best case must pay for several.
+constexpr std::uint64_t kCostOfTrying = 500;
+
+// Smaller functions cannot save these costs. Without constants, only the arguments of calls leave much to fold.
 constexpr std::size_t kFewestWordsWithConstants = 768;
 constexpr std::size_t kFewestWordsWithout = 4096;
 // The types, constants and variables of the smallest useful shader.
 constexpr std::uint64_t kFewestGlobals = 24;
 
-bool pays(std::uint64_t dead, std::uint64_t walked, std::uint64_t live) {
-  return kSavedByDeadStep * dead + kSavedByWalkedStep * walked >= kCostOfLiveNode * live + kFixedCost;
+bool pays(std::uint64_t dead, std::uint64_t walked, std::uint64_t live, std::uint64_t fixed_cost) {
+  return kSavedByDeadStep * dead + kSavedByWalkedStep * walked >= kCostOfLiveNode * live + fixed_cost;
 }
 
 bool is_large_enough(Words words) {
@@ -41,7 +44,8 @@ bool is_large_enough(Words words) {
 
 // A quarter of the solid instructions may yet be repeats, or unused.
 bool is_promising(const Forecast& entry) {
-  return pays(entry.optional, entry.steps - entry.optional, entry.solid - entry.solid / 4 + kFewestGlobals);
+  return pays(entry.optional, entry.steps - entry.optional, entry.solid - entry.solid / 4 + kFewestGlobals,
+              kFixedCost + kCostOfTrying);
 }
 
 }  // namespace
@@ -53,7 +57,7 @@ bool may_gain(std::span<const std::uint32_t> words, bool any_zero) {
 const char* lack_of_gain(const Context& context) {
   if (context.program.has_invariant) return "it has an Invariant output, which another shader may have to match";
   const std::size_t walked = std::min(context.distinct_steps, context.input_steps);
-  return pays(context.input_steps - walked, walked, context.live_nodes)
+  return pays(context.input_steps - walked, walked, context.live_nodes, kFixedCost)
              ? nullptr
              : "too little of it is dead to repay validation";
 }

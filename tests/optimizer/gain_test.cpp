@@ -61,6 +61,7 @@ TEST(Forecast, RulesOutCodeThatNoConstantDecides) {
            "void main() { data[N] = 1; WORK }",
            "void main() { if (ON) data[0] = 1; WORK }",
            "void main() { if (data[0] > N) { WORK } }",
+           "void main() { if (data[0] > 1 || data[1] > N) { WORK } }",
            "void main() { uint x = N; x = data[0]; if (x > 1) { WORK } }",
            "void main() { for (uint i = 0; i < 4; ++i) { WORK } data[N] = 1; }",
            "void main() { for (uint i = 0; i < data[0]; ++i) { if (ON) break; } WORK }",
@@ -80,6 +81,21 @@ TEST(Forecast, ALoopCountsAsStayingUnlessItsBoundMayBeZero) {
   EXPECT_TRUE(may_gain(
       with_work("layout(constant_id = 2) const uint M = 0; void main() { for (uint i = 0; i < M; ++i) { WORK } }"),
       false));
+}
+
+TEST(Forecast, APhiOfConstantsIsKnownOnlyIfAConstantChoosesBetweenThem) {
+  const auto choosing_by = [](const std::string& condition) {
+    return assembled({.annotations = "OpDecorate %on SpecId 0",
+                      .globals = "%on = OpSpecConstantTrue %bool",
+                      .body = "%given = OpIEqual %bool %in %u1 OpSelectionMerge %chosen None OpBranchConditional " +
+                              condition +
+                              " %arm %chosen %arm = OpLabel OpBranch %chosen %chosen = OpLabel "
+                              "%flag = OpPhi %bool %true %arm %false %entry "
+                              "OpSelectionMerge %end None OpBranchConditional %flag %work %end %work = OpLabel " +
+                              repeat("OpStore %out %in ", 600) + "OpBranch %end %end = OpLabel OpReturn"});
+  };
+  EXPECT_TRUE(may_gain(choosing_by("%on")));
+  EXPECT_FALSE(may_gain(choosing_by("%given")));
 }
 
 TEST(Forecast, SmallOrPlainModulesAreNotEvenScanned) {
