@@ -46,12 +46,11 @@ class Renumberer {
   }
 
   // Returns the facts about the id.
-  Word renumber(Word& id, Word facts = 0) {
+  [[gnu::always_inline]] Word renumber(Word& id, Word facts = 0) {
     if (id - 1 >= bound_ - 1) refuse_id(id, "is outside the module's bound");
-    Word& entry = new_ids_.at(id);
-    entry |= facts | (entry == 0 ? next_id_ : 0);
+    Word entry = new_ids_[id];
+    if (entry == 0 || facts != 0) new_ids_.at(id) = entry = facts | (entry != 0 ? entry : next_id_++);
     id = entry & kMaxIdBound;
-    next_id_ += id == next_id_ ? 1 : 0;
     return entry;
   }
 
@@ -60,8 +59,10 @@ class Renumberer {
   }
 
   void renumber_masked(std::span<Word> operands, IdMask mask) {
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (is_id(mask, i)) renumber(operands[i]);
+    auto bits = static_cast<std::int32_t>(mask);
+    for (Word& operand : operands) {
+      if ((bits & 1) != 0) renumber(operand);
+      bits >>= 1;
     }
   }
 

@@ -8,7 +8,7 @@ namespace {
 // Untouched room costs nothing. With less, glibc gives a large shader's heap back to the system after each walk.
 constexpr std::size_t kMostRoom = 8192;
 constexpr std::size_t kLeastRoom = 256;
-constexpr std::size_t kRoomPerBucket = 4;
+constexpr std::size_t kLargestFirstTable = 2048;
 
 [[gnu::always_inline]] inline std::uint32_t hash_of(const Instruction& instruction) {
   constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
@@ -20,8 +20,8 @@ constexpr std::size_t kRoomPerBucket = 4;
 }  // namespace
 
 Graph::Graph(std::size_t words)
-    : room_(static_cast<std::uint32_t>(std::bit_ceil(std::clamp(words, kLeastRoom, kMostRoom)))) {
-  make_table(room_ / kRoomPerBucket);
+    : room_(static_cast<std::uint32_t>(std::bit_ceil(std::clamp(words / 4, kLeastRoom, kMostRoom)))) {
+  make_table(std::min<std::size_t>(room_, kLargestFirstTable));
   constructs.reserve(128);
   types.reserve(64);
   make_global({.op = kOpNothing}, Node::kLive);
@@ -70,7 +70,7 @@ void Graph::make_table(std::size_t size) {
 }
 
 void Graph::grow_table() {
-  make_table(std::max(room_ / kRoomPerBucket, std::bit_ceil((std::size_t{available_.size()} + interned_.size()) * 4)));
+  make_table(std::max(kLargestFirstTable, std::bit_ceil((std::size_t{available_.size()} + interned_.size()) * 4)));
   spare_buckets_ -= available_.size() + interned_.size();
   for (const std::span<const Bucket> kept : {available_.from(0), interned_.from(0)}) {
     for (const Bucket bucket : kept) {

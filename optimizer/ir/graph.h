@@ -270,7 +270,7 @@ class Graph {
 
   std::uint32_t room_;
   Buffer<Node> nodes_{room_};
-  Buffer<Word> operands_{room_};
+  Buffer<Word> operands_{2 * room_};
   // What the table holds that is not stale.
   Buffer<Bucket> available_{512};
   Buffer<Bucket> interned_{256};

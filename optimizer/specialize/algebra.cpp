@@ -11,6 +11,8 @@ constexpr bool is_commutative(Word op) {
          (op >= spv::OpLogicalEqual && op <= spv::OpLogicalAnd);
 }
 
+constexpr bool divides(Word op) { return op >= spv::OpUDiv && op <= spv::OpSMod; }
+
 }  // namespace
 
 Value Builder::build(const Instruction& instruction) {
@@ -78,6 +80,8 @@ Value Builder::simplify(const Instruction& instruction) {
     case spv::OpUDiv:
     case spv::OpSDiv:
     case spv::OpUMod:
+    case spv::OpSRem:
+    case spv::OpSMod:
     case spv::OpLogicalEqual:
     case spv::OpLogicalNotEqual:
     case spv::OpLogicalOr:
@@ -97,6 +101,8 @@ Value Builder::simplify_binary(const Instruction& instruction) {
   const TypeInfo& type = graph_.info(instruction.type);
   if (type.scalar_kind == TypeKind::kOther || type.storage_only) return 0;
   if (a == b) return simplify_same_operands(instruction);
+  if (graph_[a].op == spv::OpUndef) return build_with_zero(instruction, 0);
+  if (graph_[b].op == spv::OpUndef && !divides(instruction.op)) return build_with_zero(instruction, 1);
   const bool a_is_constant = graph_[a].is(Node::kConstant);
   const bool b_is_constant = graph_[b].is(Node::kConstant);
   if (a_is_constant != b_is_constant) {
@@ -112,6 +118,15 @@ Value Builder::simplify_binary(const Instruction& instruction) {
     return add(canonical);
   }
   return 0;
+}
+
+// Any value will do for an undefined operand. Drivers take zero for an unwritten variable, and fold what follows.
+Value Builder::build_with_zero(const Instruction& instruction, std::size_t operand) {
+  std::array operands{instruction.operands[0], instruction.operands[1]};
+  operands.at(operand) = make_null(graph_, graph_.type_of(operands.at(operand)));
+  Instruction defined = instruction;
+  defined.operands = operands;
+  return build(defined);
 }
 
 Value Builder::simplify_same_operands(const Instruction& instruction) {

@@ -1,5 +1,5 @@
-// Appends pure instructions, folding them as they come. Every rule gives the same bits as the instruction that it
-// replaces, and does a bounded amount of work.
+// Appends pure instructions, folding them as they come. Every rule gives bits that the instruction that it replaces
+// could give, and does a bounded amount of work.
 #pragma once
 
 #include "specialize/context.h"
@@ -43,6 +43,7 @@ class Builder {
   // algebra.cpp
   Value simplify(const Instruction& instruction);
   Value simplify_binary(const Instruction& instruction);
+  Value build_with_zero(const Instruction& instruction, std::size_t operand);
   Value simplify_same_operands(const Instruction& instruction);
   Value simplify_with_constant(const Instruction& instruction, Value variable, Value constant, bool constant_is_first);
   Value combine_constants(const Instruction& instruction, Value variable, Value constant);

@@ -298,6 +298,16 @@ TEST(Variables, UnwrittenLanesStayUndefinedInFloatsAndBecomeZeroInIntegers) {
   EXPECT_THAT(integers.text, HasSubstr("OpCompositeConstruct %v4uint %uint_0 %uint_0 %uint_0"));
 }
 
+TEST(Values, AnUndefinedIntegerOperandCountsAsZeroUnlessItIsADivisor) {
+  const auto with = [](const std::string& instruction) {
+    return assembled({.globals = "%any = OpUndef %uint", .body = "%r = " + instruction + " OpStore %out %r OpReturn"});
+  };
+  EXPECT_EQ(optimize(with("OpIMul %uint %in %any")).count("OpIMul"), 0);
+  EXPECT_EQ(optimize(with("OpIAdd %uint %any %in")).count("OpIAdd"), 0);
+  EXPECT_EQ(optimize(with("OpUMod %uint %any %u3")).count("OpUMod"), 0);
+  EXPECT_EQ(optimize(with("OpUDiv %uint %in %any")).count("OpUndef"), 1);
+}
+
 TEST(Values, AVectorThatIsTakenApartGoesIntoAnotherWhole) {
   const auto extracts = [](const std::string& lanes, std::uint32_t expected) {
     const Code code = compute(R"(void main() {
