@@ -85,24 +85,40 @@ void PipelineFactory::create_render_pass() {
   render_pass_ = gpu::create_render_pass(device_, attachments, subpass);
 }
 
-gpu::Owned<VkPipeline> PipelineFactory::create(VkShaderModule module, const VkSpecializationInfo* values,
-                                               VkPipelineCache cache, VkPipelineCreateFlags flags) const {
-  VkPipelineShaderStageCreateInfo stage = gpu::stage_info(interface_.stage, module, values);
-  stage.pName = interface_.entry_point.c_str();
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  if (interface_.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
-    const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                           .flags = flags,
-                                           .stage = stage,
-                                           .layout = layout_.get()};
-    gpu::check(vkCreateComputePipelines(device_.get(), cache, 1, &info, nullptr, &pipeline),
-               "vkCreateComputePipelines");
-    return device_.own(pipeline, vkDestroyPipeline);
+std::vector<gpu::Owned<VkPipeline>> PipelineFactory::create(std::span<const Variant> variants, VkPipelineCache cache,
+                                                            VkPipelineCreateFlags flags) const {
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  for (const Variant& variant : variants) {
+    stages.emplace_back(gpu::stage_info(interface_.stage, variant.module, variant.values)).pName =
+        interface_.entry_point.c_str();
   }
+  std::vector<VkPipeline> handles(variants.size());
+  if (interface_.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
+    create_compute(stages, cache, flags, handles.data());
+  } else {
+    create_graphics(stages, cache, flags, handles.data());
+  }
+  std::vector<gpu::Owned<VkPipeline>> pipelines;
+  pipelines.reserve(handles.size());
+  for (VkPipeline handle : handles) pipelines.push_back(device_.own(handle, vkDestroyPipeline));
+  return pipelines;
+}
 
-  const bool is_vertex = interface_.stage == VK_SHADER_STAGE_VERTEX_BIT;
-  const std::array stages = {
-      stage, gpu::stage_info(is_vertex ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_VERTEX_BIT, partner_.get())};
+void PipelineFactory::create_compute(Stages stages, VkPipelineCache cache, VkPipelineCreateFlags flags,
+                                     VkPipeline* pipelines) const {
+  std::vector<VkComputePipelineCreateInfo> infos;
+  for (const VkPipelineShaderStageCreateInfo& stage : stages) {
+    infos.push_back({.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                     .flags = flags,
+                     .stage = stage,
+                     .layout = layout_.get()});
+  }
+  gpu::check(vkCreateComputePipelines(device_.get(), cache, gpu::count(infos), infos.data(), nullptr, pipelines),
+             "vkCreateComputePipelines");
+}
+
+void PipelineFactory::create_graphics(Stages stages, VkPipelineCache cache, VkPipelineCreateFlags flags,
+                                      VkPipeline* pipelines) const {
   gpu::GraphicsState state(stages, layout_.get(), render_pass_.get());
   state.info.flags = flags;
   const VkVertexInputBindingDescription vertices{0, device_.properties().limits.maxVertexInputBindingStride,
@@ -114,9 +130,19 @@ gpu::Owned<VkPipeline> PipelineFactory::create(VkShaderModule module, const VkSp
   const std::vector blends(colour_attachments_, state.attachment);
   state.blend.attachmentCount = colour_attachments_;
   state.blend.pAttachments = blends.data();
-  gpu::check(vkCreateGraphicsPipelines(device_.get(), cache, 1, &state.info, nullptr, &pipeline),
+
+  const bool is_vertex = interface_.stage == VK_SHADER_STAGE_VERTEX_BIT;
+  const VkPipelineShaderStageCreateInfo partner =
+      gpu::stage_info(is_vertex ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_VERTEX_BIT, partner_.get());
+  std::vector<std::array<VkPipelineShaderStageCreateInfo, 2>> pairs(stages.size());
+  std::vector infos(stages.size(), state.info);
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    pairs[i] = {stages[i], partner};
+    infos[i].stageCount = gpu::count(pairs[i]);
+    infos[i].pStages = pairs[i].data();
+  }
+  gpu::check(vkCreateGraphicsPipelines(device_.get(), cache, gpu::count(infos), infos.data(), nullptr, pipelines),
              "vkCreateGraphicsPipelines");
-  return device_.own(pipeline, vkDestroyPipeline);
 }
 
 }  // namespace whittle::bench

@@ -11,10 +11,20 @@ class PipelineFactory {
   // `partner` is make_partner()'s shader; a compute shader has none.
   PipelineFactory(const gpu::Device& device, Interface interface, std::span<const std::uint32_t> partner);
 
-  [[nodiscard]] gpu::Owned<VkPipeline> create(VkShaderModule module, const VkSpecializationInfo* values,
-                                              VkPipelineCache cache, VkPipelineCreateFlags flags = 0) const;
+  struct Variant {
+    VkShaderModule module = VK_NULL_HANDLE;
+    const VkSpecializationInfo* values = nullptr;
+  };
+
+  // In one call.
+  [[nodiscard]] std::vector<gpu::Owned<VkPipeline>> create(std::span<const Variant> variants, VkPipelineCache cache,
+                                                           VkPipelineCreateFlags flags = 0) const;
 
  private:
+  using Stages = std::span<const VkPipelineShaderStageCreateInfo>;
+
+  void create_compute(Stages stages, VkPipelineCache cache, VkPipelineCreateFlags flags, VkPipeline* pipelines) const;
+  void create_graphics(Stages stages, VkPipelineCache cache, VkPipelineCreateFlags flags, VkPipeline* pipelines) const;
   void create_layout();
   void create_render_pass();
 

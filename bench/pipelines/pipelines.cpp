@@ -143,6 +143,7 @@ class Pipelines : public cli::Subcommand {
          {"--set", &options_.settings, "Give one of the layer's settings", "KEY=VALUE"},
          {"--ready-made", &ready_made_, "Also time FOLDER/NAME.N.spv, for N from 1, without the layer", "FOLDER"},
          {"--rounds", &options_.rounds, "Processes for each timed figure (default: 5)", "N"},
+         {"--batch", &options_.batch, "Pipelines in each call (default: 1)", "N"},
          {"--cpu-time", &options_.cpu_time, "Measure processor time, which other work disturbs less"},
          {"--fastest", &options_.fastest, "Take the fastest round, not the median"},
          {"--time-limit", &options_.time_limit, "For each process (default: 300)", "SECONDS"},
@@ -151,7 +152,7 @@ class Pipelines : public cli::Subcommand {
   }
 
   int run() override {
-    if (options_.rounds == 0) cli::fail("--rounds must be at least 1");
+    if (options_.rounds == 0 || options_.batch == 0) cli::fail("--rounds and --batch must be at least 1");
     cli::layer_environment(options_.settings);  // a bad setting is one error, not one for each module
     const std::vector<std::filesystem::path> files = workloads_.files();
     std::size_t measured = 0;

@@ -32,6 +32,7 @@ Trial::Trial(const fs::path& file, TrialOptions options)
     : options_(std::move(options)), workload_(file), command_{cli::own_path(), "worker", fs::absolute(file)} {
   const cli::ValidModule valid = cli::read_valid_module(file);
   if (!valid.too_new.empty()) throw cli::Error(valid.too_new);
+  command_.insert(command_.end(), {"--batch", std::to_string(options_.batch)});
   if (options_.cpu_time) command_.emplace_back("--cpu-time");
   const Interface interface = read_interface(workload_.words, workload_.pipelines);
   if (interface.stage == VK_SHADER_STAGE_COMPUTE_BIT) return;

@@ -14,6 +14,7 @@ namespace whittle::bench {
 struct TrialOptions {
   std::vector<std::string> settings;
   unsigned rounds = 5;
+  unsigned batch = 1;
   bool cpu_time = false;
   bool fastest = false;  // rather than the median
   double time_limit = 300;

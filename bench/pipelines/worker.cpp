@@ -13,6 +13,8 @@
 namespace whittle::bench {
 namespace {
 
+using Variant = PipelineFactory::Variant;
+
 constexpr double kRateMilliseconds = 300;
 
 constexpr std::string_view kEmptyShader = R"(
@@ -89,6 +91,7 @@ class Worker : public cli::Subcommand {
     return {{"module", &path_, "NAME.spv, with NAME.specs beside it", "FILE", true},
             {"--partner", &partner_, "The pipeline's other stage", "FILE"},
             {"--ready-made", &ready_made_, "Use FOLDER/NAME.N.spv for the Nth pipeline, counting from 1", "FOLDER"},
+            {"--batch", &batch_, "Pipelines in each call", "N"},
             {"--cpu-time", &cpu_time_, "Measure processor time"},
             {"--statistics", &statistics_, "Count machine instructions"},
             {"--threads", &threads_, "Measure throughput, with the driver's cache hit, on one thread and on two"}};
@@ -101,7 +104,7 @@ class Worker : public cli::Subcommand {
     const double start = now_ms(cpu_time_);
     const gpu::Device device = create_device(statistics_);
     std::ignore = PipelineFactory(device, read_interface(empty, {}), {})
-                      .create(gpu::create_module(device, empty).get(), nullptr, VK_NULL_HANDLE);
+                      .create(std::array{Variant{gpu::create_module(device, empty).get()}}, VK_NULL_HANDLE);
     Measurement measurement{.device = device.properties().deviceName, .startup_ms = now_ms(cpu_time_) - start};
 
     const Interface interface = read_interface(workload.words, workload.pipelines);
@@ -151,13 +154,17 @@ class Worker : public cli::Subcommand {
     measurement.unused_bytes = heap_bytes() - heap_at_start;
 
     gpu::Owned<VkPipelineCache> cache = job.create_cache();
-    for (std::size_t i = 0; i < job.specializations.size(); ++i) {
-      gpu::Owned<VkPipeline> pipeline;
+    for (std::size_t i = 0; i < job.specializations.size();) {
+      std::vector<Variant> variants;
+      for (; i < job.specializations.size() && variants.size() < std::max(batch_, 1U); ++i)
+        variants.push_back({modules[i % modules.size()].get(), job.specializations[i].info()});
+      std::vector<gpu::Owned<VkPipeline>> pipelines;
       timed([&] {
-        pipeline = job.factory.create(modules[i % modules.size()].get(), job.specializations[i].info(), cache.get(),
-                                      statistics_ ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0);
+        pipelines =
+            job.factory.create(variants, cache.get(), statistics_ ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0);
       });
-      if (statistics_) add_statistics(job.device.get(), pipeline.get(), job.stage, measurement);
+      if (!statistics_) continue;
+      for (const auto& pipeline : pipelines) add_statistics(job.device.get(), pipeline.get(), job.stage, measurement);
     }
     cache.reset();
 
@@ -174,7 +181,8 @@ class Worker : public cli::Subcommand {
     infos.reserve(job.specializations.size());
     for (const gpu::Specialization& specialization : job.specializations) infos.push_back(specialization.info());
     const auto create_all = [&] {
-      for (const VkSpecializationInfo* info : infos) std::ignore = job.factory.create(module.get(), info, cache.get());
+      for (const VkSpecializationInfo* info : infos)
+        std::ignore = job.factory.create(std::array{Variant{module.get(), info}}, cache.get());
       return static_cast<double>(infos.size());
     };
     const auto rate = [&] {
@@ -193,6 +201,7 @@ class Worker : public cli::Subcommand {
   std::string path_;
   std::string partner_;
   std::string ready_made_;
+  unsigned batch_ = 1;
   bool cpu_time_ = false;
   bool statistics_ = false;
   bool threads_ = false;

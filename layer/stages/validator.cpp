@@ -16,7 +16,7 @@ namespace {
 // Searching this many takes a few microseconds. Older verdicts are in the disk cache.
 constexpr std::size_t kRemembered = 4096;
 
-// Validating this much takes a millisecond or more. Below it a helper gains little, and on a busy machine the call
+// Validating this much takes about four milliseconds. Below it a helper gains little, and on a busy machine the call
 // waits for the helper's turn on a processor.
 constexpr std::size_t kBytesPerThread = std::size_t{64} << 10U;
 // The application is probably compiling on other threads too.

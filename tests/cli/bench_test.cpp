@@ -40,6 +40,12 @@ TEST_F(Bench, CreatesPipelinesForEachKindOfModule) {
   EXPECT_THAT(text, Not(HasSubstr("not measured")));
 }
 
+TEST_F(Bench, ABatchThatIsNotFullStillCreatesEveryPipeline) {
+  EXPECT_THAT(
+      bench({"pipelines", "a.spv", "--rounds", "1", "--only", "cold", "--batch", "2", "--set", "rewrite=always"}),
+      ContainsRegex("layer +3 optimized"));
+}
+
 TEST_F(Bench, TimesReadyMadeModules) {
   for (const char* name : {"peer/a.1.spv", "peer/a.2.spv", "peer/a.3.spv"})
     write_words(folder_ / name, two_constant_shader());
