@@ -50,17 +50,17 @@ Value evaluate_components(Graph& graph, const Instruction& instruction) {
   const Values operands = instruction.operands.subspan(is_extended ? 2 : 0);
   const TypeInfo& result = graph.info(instruction.type);
   if (operands.empty() || operands.size() > 4 || result.scalar_kind == TypeKind::kOther) return 0;
-  const TypeInfo& first = graph.info_of(operands[0]);
-  const bool is_float = result.scalar_kind == TypeKind::kFloat || first.scalar_kind == TypeKind::kFloat;
-  // A driver may evaluate a relaxed or otherwise decorated float operation in its own way.
-  if (is_float && (instruction.traits & (kRelaxed | kAnnotated)) != 0) return 0;
-
   std::array<Components, 4> inputs;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!is_id(instruction.mask, i + (is_extended ? 2 : 0))) return 0;
     inputs[i] = components_of(graph, operands[i]);
     if (inputs[i].count == 0) return 0;
   }
+  const TypeInfo& first = graph.info_of(operands[0]);
+  const bool is_float = result.scalar_kind == TypeKind::kFloat || first.scalar_kind == TypeKind::kFloat;
+  // A driver may evaluate a relaxed or otherwise decorated float operation in its own way.
+  if (is_float && (instruction.traits & (kRelaxed | kAnnotated)) != 0) return 0;
+
   ScalarOperation operation{.op = is_extended ? kGlsl + instruction.operands[1] : instruction.op,
                             .result_bits = result.bits,
                             .operand_bits = first.bits};

@@ -4,6 +4,7 @@
 #include <cfenv>
 #include <functional>
 #include <random>
+#include <spirv/unified1/spirv.hpp>
 #include <thread>
 
 #include "fuzz/fuzz_optimizer.h"
@@ -57,6 +58,16 @@ TEST(BadInput, AGlobalMayNameOnlyEarlierOnesAndForwardPointers) {
     EXPECT_THAT(refusal_of(assembled({.globals = globals})), HasSubstr("used before its definition")) << globals;
   }
   EXPECT_THAT(refusal_of(assembled({.body = "%a = OpUndef %a OpStore %out %a OpReturn"})), HasSubstr("no value"));
+}
+
+TEST(BadInput, ALiteralInAConstantOperationIsNotTakenForAnId) {
+  constexpr std::uint32_t kLiteral = 0x7654321;
+  Code code = assembled({.globals = "%c = OpSpecConstantOp %uint Not %u1", .body = "OpStore %out %c OpReturn"});
+  const auto operation = std::ranges::find(code, 5U << spv::WordCountShift | spv::OpSpecConstantOp);
+  ASSERT_NE(operation, code.end());
+  operation[3] = spv::OpConstant;
+  operation[4] = kLiteral;
+  EXPECT_THAT(Module::analyse(code).specialize({}).words, testing::Contains(kLiteral));
 }
 
 TEST(BadInput, EveryTruncationIsRefused) {
