@@ -301,7 +301,8 @@ class Forecaster {
     const grammar::Opcode& layout = grammar::find(opcode());
     if (layout.head != 3) return count(call, true);
     const Facts facts = facts_of_result(layout);
-    count(call, facts == 0 && !(opcode() == spv::OpLoad && (id(word(3)).facts & kLocal) != 0));
+    const bool loads_local = opcode() == spv::OpLoad && (id(word(3)).facts & kLocal) != 0;
+    count(call, facts == 0 && !loads_local);
     define(word(2), facts);
   }
 
