@@ -12,7 +12,7 @@
 namespace whittle {
 namespace {
 
-// Finding again that a shader this small is to be left alone takes about as long as storing that verdict.
+// Scanning a shader this small takes about as long as asking the cache.
 constexpr std::size_t kSmallShaderBytes = std::size_t{32} << 10U;
 constexpr std::uint32_t kLocationBits = 32;
 
@@ -100,7 +100,6 @@ bool rewrite(Device& device, Stage& stage) {
   if (stage.decided) return false;
   stage.decided = true;
 
-  // Asking the cache is quicker than scanning a large module.
   const bool large = stage.original_words().size_bytes() > kSmallShaderBytes;
   if (large && recall(device, stage)) return false;
   const bool any_zero = std::ranges::count(stage.constants, 0U, &Constant::bits) != 0;
@@ -127,7 +126,7 @@ bool rewrite(Device& device, Stage& stage) {
     stage.ruling.words.clear();
   }
   if (stage.ruling.outcome == Outcome::kOptimized) return true;
-  if (large) remember(device, stage);
+  if (may_gain || large) remember(device, stage);
   return false;
 }
 

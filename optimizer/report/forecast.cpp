@@ -248,6 +248,7 @@ class Forecaster {
       case spv::OpNoLine:
         return;
       case spv::OpFunctionEnd:
+      case spv::OpFunction:  // if the end is missing
         return leave();
       case spv::OpFunctionParameter:
         if (call.parameters < call.arguments.size()) id(word(2)) = id(call.arguments[call.parameters++]);

@@ -101,6 +101,23 @@ TEST_F(Cache, ALargeStageThatIsLeftAloneIsNotAnalysedAgain) {
   EXPECT_EQ(last_record().reason, report()[0].reason);
 }
 
+TEST_F(Cache, ASmallStageThatWasTriedInVainIsNotTriedAgain) {
+  set("rewrite", std::nullopt);
+  std::string work;
+  for (int i = 0; i < 100; ++i) work += "data[" + std::to_string(i) + "] *= data[0];";
+  const Words words = compile_glsl(
+      "layout(constant_id = 9) const bool on = true; layout(binding = 0) buffer Data { uint data[]; };"
+      "void main() { if (on) {" +
+      work + "} }");
+  ASSERT_LT(words.size() * sizeof words[0], 32U << 10U);
+  compile(words);
+  EXPECT_GT(last_record().time_us.at("analyse"), 0);
+  restart();
+  compile(words);
+  EXPECT_EQ(last_record().outcome, "unchanged");
+  EXPECT_TRUE(last_record().cached);
+}
+
 TEST_F(Cache, CorruptionCostsOnlyTime) {
   set("cache_size", "1");
   const std::vector<Words> expected = launch(0, 8);
