@@ -8,9 +8,7 @@
 namespace whittle::bench {
 namespace {
 
-// A module counts as slower beyond both of these, and as longer beyond the third.
-constexpr double kSlowerRatio = 1.05;
-constexpr double kSlowerMsPerPipeline = 0.1;
+// A module counts as longer beyond this.
 constexpr double kLongerRatio = 1.03;
 
 const std::array<Arm, 2> kBothArms = {Arm{.layer = false}, Arm{.layer = true}};
@@ -28,9 +26,7 @@ class Results {
     modules_.push_back({{"path", workload.path}, {"bytes", bytes_}, {"pipelines", pipelines_}});
   }
 
-  void cold(const Measurement& driver, const Measurement& layer, const Account& account) {
-    const bool slower = layer.create_ms >
-                        std::max(kSlowerRatio * driver.create_ms, driver.create_ms + kSlowerMsPerPipeline * pipelines_);
+  void cold(const Measurement& driver, const Measurement& layer, bool slower, const Account& account) {
     line("cold", "{:.3f} -> {:.3f} ms, {:.2f}x{}", driver.create_ms, layer.create_ms,
          driver.create_ms / layer.create_ms, slower ? "  SLOWER" : "");
     const cli::StepTimes& steps = account.steps_us;
@@ -143,6 +139,8 @@ class Pipelines : public cli::Subcommand {
          {"--set", &options_.settings, "Give one of the layer's settings", "KEY=VALUE"},
          {"--ready-made", &ready_made_, "Also time FOLDER/NAME.N.spv, for N from 1, without the layer", "FOLDER"},
          {"--rounds", &options_.rounds, "Processes for each timed figure (default: 5)", "N"},
+         {"--most-rounds", &options_.most_rounds,
+          "Go on up to this many while it is unclear whether the layer is slower", "N"},
          {"--batch", &options_.batch, "Pipelines in each call (default: 1)", "N"},
          {"--cpu-time", &options_.cpu_time, "Measure processor time, which other work disturbs less"},
          {"--fastest", &options_.fastest, "Take the fastest round, not the median"},
@@ -184,7 +182,7 @@ class Pipelines : public cli::Subcommand {
     }
     if (wanted("cold")) {
       const std::vector<Measurement> times = trial.time(arms, false);
-      results_.cold(times[0], times[1], trial.account(false));
+      results_.cold(times[0], times[1], trial.is_slower(times[0], times[1]), trial.account(false));
       for (std::size_t i = 2; i < arms.size(); ++i) results_.ready_made(arms[i].ready_made, times[0], times[i]);
     }
     if (wanted("instructions")) count_instructions(trial, arms);

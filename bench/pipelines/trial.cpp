@@ -1,5 +1,7 @@
 #include "bench/pipelines/trial.h"
 
+#include <utility>
+
 #include "bench/pipelines/interface.h"
 #include "cli/support/modules.h"
 #include "cli/support/statistics.h"
@@ -9,6 +11,9 @@ namespace whittle::bench {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr double kSlowerRatio = 1.05;
+constexpr double kSlowerMsPerPipeline = 0.1;
 
 Measurement typical(const std::vector<Measurement>& runs, bool fastest) {
   Measurement result = runs.front();
@@ -65,14 +70,24 @@ Measurement Trial::run(const Arm& arm, bool warm, const std::vector<std::string>
             complaints.empty() ? "" : ": ", complaints.empty() ? "" : complaints.back());
 }
 
+bool Trial::is_slower(const Measurement& driver, const Measurement& layer) const {
+  const auto pipelines = static_cast<double>(workload_.pipelines.size());
+  return layer.create_ms >
+         std::max(kSlowerRatio * driver.create_ms, driver.create_ms + kSlowerMsPerPipeline * pipelines);
+}
+
 std::vector<Measurement> Trial::time(std::span<const Arm> arms, bool warm) {
   for (const Arm& arm : warm ? arms : std::span<const Arm>()) run(arm, warm);
   std::vector<std::vector<Measurement>> runs(arms.size());
-  for (unsigned round = 0; round < options_.rounds; ++round) {
+  // A sign test, at two standard deviations.
+  int lead = 0;
+  const auto is_unclear = [&](unsigned rounds) { return std::cmp_less(lead * lead, 4 * rounds); };
+  for (unsigned round = 0; round < options_.rounds || (round < options_.most_rounds && is_unclear(round)); ++round) {
     for (std::size_t i = 0; i < arms.size(); ++i) {
       const std::size_t arm = round % 2 == 0 ? i : arms.size() - 1 - i;
       runs[arm].push_back(run(arms[arm], warm));
     }
+    lead += is_slower(runs[0].back(), runs[1].back()) ? 1 : -1;
   }
   std::vector<Measurement> results(arms.size());
   std::ranges::transform(runs, results.begin(), [&](const auto& each) { return typical(each, options_.fastest); });

@@ -14,6 +14,7 @@ namespace whittle::bench {
 struct TrialOptions {
   std::vector<std::string> settings;
   unsigned rounds = 5;
+  unsigned most_rounds = 0;  // while it is unclear whether the layer is slower
   unsigned batch = 1;
   bool cpu_time = false;
   bool fastest = false;  // rather than the median
@@ -41,7 +42,11 @@ class Trial {
 
   [[nodiscard]] const Workload& workload() const { return workload_; }
 
-  // Each arm's typical figures. Warm arms are run once first, to fill their caches.
+  // Beyond both 5% and 0.1 ms a pipeline.
+  [[nodiscard]] bool is_slower(const Measurement& driver, const Measurement& layer) const;
+
+  // Each arm's typical figures. The first two arms are the driver alone and the layer. Warm arms are run once first, to
+  // fill their caches.
   std::vector<Measurement> time(std::span<const Arm> arms, bool warm);
   // A run of its own, since writing the report takes time.
   Account account(bool warm);
