@@ -107,9 +107,10 @@ class Reader {
     const Words operands = instruction.operands();
     Definition& definition = program_.definitions[instruction.result()];
     definition.short_mask = static_cast<std::int16_t>(mask);
+    if (((mask ^ definition.id_mask()) & low_bits(static_cast<unsigned>(operands.size()))) != 0)
+      misplaced("not understood, for its many operands");
     if (instruction.layout().head == 3) check_named(instruction[1]);
     for (std::size_t i = 0; mask != 0 && i < operands.size(); ++i) {
-      if (is_id(mask, i) != is_id(definition.id_mask(), i)) misplaced("not understood, for its many operands");
       if (is_id(mask, i)) check_named(operands[i]);
     }
     definition.flags |= Definition::kGlobal;
