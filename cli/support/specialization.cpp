@@ -16,7 +16,9 @@ Assignments pipeline_in_file(const std::string& path, unsigned number) {
          pipelines.size());
   }
   if (number > pipelines.size()) fail("--pipeline {}: {} has {}", number, path, count_of(pipelines.size(), "pipeline"));
-  return std::move(pipelines[std::max(number, 1U) - 1]);
+  Assignments& chosen = pipelines[std::max(number, 1U) - 1];
+  if (chosen.empty()) warn("{} sets no constant", path);
+  return std::move(chosen);
 }
 
 std::vector<SpecValue> resolve_and_warn(const Assignments& assignments, const Module& module) {

@@ -7,14 +7,24 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
+#include <stdexcept>
 
+#include "common/os.h"
 #include "common/text.h"
 
 namespace whittle {
 namespace {
 
+// In a form in which Dead_Code equals dead-code.
+std::string comparable(std::string_view name) {
+  std::string result = lower_case(unquoted(name));
+  std::ranges::replace(result, '-', '_');
+  return result;
+}
+
 std::optional<double> find_choice(std::span<const std::string_view> choices, std::string_view text) {
-  const auto found = std::ranges::find(choices, lower_case(trimmed(text)));
+  const auto found = std::ranges::find(choices, comparable(text), comparable);
   if (found == choices.end()) return std::nullopt;
   return static_cast<double>(found - choices.begin());
 }
@@ -35,17 +45,46 @@ std::optional<double> parse_bool(std::string_view text) {
   return index ? std::optional(std::fmod(*index, 2)) : std::nullopt;
 }
 
+// No shell stands between a settings file and the layer, so what only a shell would expand is refused rather than taken
+// for the name of a folder.
+std::string parse_path(std::string_view text) {
+  const std::string_view path = unquoted(text);
+  if (path == trimmed(text) && (path.starts_with('"') || path.starts_with('\''))) {
+    throw std::runtime_error("the quotation marks do not enclose the path");
+  }
+  if (path == "~" || path.starts_with("~/")) {
+    const std::string home = os::environment("HOME");
+    if (home.empty()) throw std::runtime_error("~ cannot be expanded, as HOME is not set");
+    return home + std::string(path.substr(1));
+  }
+  if (path.find_first_of("~$%") != 0) return std::string(path);
+  throw std::runtime_error(
+      "only ~/ is expanded; write the path in full, or put ./ before a name that really starts so");
+}
+
 std::vector<std::string> parse_list(std::string_view text) {
   std::vector<std::string> items;
-  for (const std::string_view item : split(text, ',')) {
-    if (!trimmed(item).empty()) items.emplace_back(trimmed(item));
+  for (const std::string_view quoted : split_list(unquoted(text))) {
+    const std::string_view item = unquoted(quoted);
+    if (!item.empty()) items.push_back(item.starts_with('@') ? '@' + parse_path(item.substr(1)) : std::string(item));
   }
   return items;
 }
 
+// So that parsing gives it back as it is.
+std::string quoted_if_needed(const std::string& text) {
+  if (text.find_first_of(",\n\"'") == std::string::npos && trimmed(text) == text) return text;
+  const char mark = text.find('"') == std::string::npos ? '"' : '\'';
+  return text.find(mark) == std::string::npos ? mark + text + mark : text;
+}
+
+std::string anchored_path(const std::string& path) {
+  return path.empty() ? path : quoted_if_needed(std::filesystem::absolute(path).string());
+}
+
 std::optional<double> parse_flags(std::span<const std::string_view> choices, std::string_view text) {
   std::uint32_t flags = 0;
-  for (const std::string& item : parse_list(text)) {
+  for (const std::string_view item : words_of(unquoted(text), " \t\r\n,;|")) {
     const std::optional<double> index = find_choice(choices, item);
     if (!index) return std::nullopt;
     flags |= 1U << static_cast<unsigned>(*index);
@@ -64,7 +103,7 @@ std::string list_choices(std::span<const std::string_view> choices, std::string_
 }  // namespace
 
 const Setting* find_setting(std::string_view key) {
-  const auto found = std::ranges::find(setting_table(), lower_case(trimmed(key)), &Setting::key);
+  const auto found = std::ranges::find(setting_table(), comparable(key), &Setting::key);
   return found == setting_table().end() ? nullptr : &*found;
 }
 
@@ -81,17 +120,20 @@ std::optional<SettingValue> parse_setting(const Setting& setting, std::string_vi
     case SettingType::kBool:
       return as_value(parse_bool(text));
     case SettingType::kInteger:
-      return as_value(parse_number<std::uint32_t>(trimmed(text)));
+      return as_value(parse_number<std::uint32_t>(unquoted(text)));
     case SettingType::kNumber:
-      return as_value(parse_number<double>(trimmed(text)));
+      return as_value(parse_number<double>(unquoted(text)));
     case SettingType::kChoice:
       return as_value(find_choice(setting.choices, text));
     case SettingType::kFlags:
       return as_value(parse_flags(setting.choices, text));
     case SettingType::kList:
       return SettingValue{.list = parse_list(text)};
+    case SettingType::kFile:
+    case SettingType::kFolder:
+      return SettingValue{.text = parse_path(text)};
     default:
-      return SettingValue{.text = std::string(text)};
+      return SettingValue{.text = std::string(unquoted(text))};
   }
 }
 
@@ -102,12 +144,29 @@ std::optional<std::string> apply_setting(Settings& settings, std::string_view ke
     for (const Setting& known : setting_table()) keys.push_back(known.key);
     return fmt::format("there is no setting '{}'; the settings are {}", printable(key), list_choices(keys, "and"));
   }
-  std::optional<SettingValue> value = parse_setting(*setting, text);
+  std::optional<SettingValue> value;
+  try {
+    value = parse_setting(*setting, text);
+  } catch (const std::runtime_error& error) {
+    return fmt::format("setting '{}' cannot take '{}': {}", setting->key, printable(text), error.what());
+  }
   if (!value) {
     return fmt::format("setting '{}' takes {}, not '{}'", setting->key, accepted_values(*setting), printable(text));
   }
   setting->store(settings, std::move(*value));
   return std::nullopt;
+}
+
+std::string anchored_value(const Setting& setting, std::string_view text) {
+  if (setting.type == SettingType::kFile || setting.type == SettingType::kFolder)
+    return anchored_path(parse_path(text));
+  if (setting.type != SettingType::kList) return std::string(text);
+  std::string list;
+  // The last comma keeps a single item's quotation marks from counting as those of the whole list.
+  for (const std::string& item : parse_list(text)) {
+    list += (item.starts_with('@') ? '@' + anchored_path(item.substr(1)) : quoted_if_needed(item)) + ',';
+  }
+  return list;
 }
 
 std::string accepted_values(const Setting& setting) {

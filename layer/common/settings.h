@@ -76,16 +76,22 @@ struct Setting {
 
 std::span<const Setting> setting_table();
 
-// Ignores letter case. Null if there is none.
+// Ignores letter case, and takes - for _. Null if there is none.
 const Setting* find_setting(std::string_view key);
 
 Settings default_settings();
 
-// Nothing if the text is not what the setting takes.
+// Nothing if the text is not what the setting takes. Quotation marks around a value or an item are dropped, and a ~
+// that starts a path becomes the home folder. Throws std::runtime_error, with the cause, for a path that cannot be
+// meant.
 std::optional<SettingValue> parse_setting(const Setting& setting, std::string_view text);
 
 // Gives a message that names the key and what it takes, and changes nothing, if the key or the value is bad.
 std::optional<std::string> apply_setting(Settings& settings, std::string_view key, std::string_view text);
+
+// The same value with every path in it made absolute, each @FILE of a list included, so that it means the same in a
+// program that changes its folder. apply_setting() must have accepted the text.
+std::string anchored_value(const Setting& setting, std::string_view text);
 
 // What it takes, such as "auto, always or never".
 std::string accepted_values(const Setting& setting);

@@ -18,17 +18,6 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t max_bytes)
   throw std::runtime_error("it cannot be read");
 }
 
-std::string plain_text(std::string bytes) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw std::runtime_error("it is UTF-16 text; save it as UTF-8");
-  }
-  if (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
-  if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
-  std::erase(bytes, '\r');
-  return bytes;
-}
-
 std::vector<std::uint32_t> to_words(std::string_view bytes) {
   if (bytes.size() % sizeof(std::uint32_t) != 0) {
     throw std::runtime_error(fmt::format("it is truncated: {} bytes are not whole words", bytes.size()));

@@ -13,9 +13,6 @@ namespace whittle {
 
 std::string read_bytes(const std::filesystem::path& path, std::size_t max_bytes);
 
-// Without a byte-order mark, and with LF for every line end.
-std::string plain_text(std::string bytes);
-
 // In the order in which they are stored.
 std::vector<std::uint32_t> to_words(std::string_view bytes);
 

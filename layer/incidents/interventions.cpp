@@ -36,13 +36,22 @@ class Interventions final : public Addon {
   explicit Interventions(Device& device)
       : settings_(device.instance.settings),
         log_(device.instance.log),
-        only_(settings_.only, "only", log_),
-        skip_(settings_.skip, "skip", log_),
+        only_(settings_.only, "only", device.instance),
+        skip_(settings_.skip, "skip", device.instance),
         replacements_(device) {}
 
+  ~Interventions() override {
+    guarded([&] {
+      only_.log_unmatched();
+      skip_.log_unmatched();
+    });
+  }
+
   void before_rewrite(Creation& /*creation*/, Stage& stage) override {
+    // Asked of every stage, so that it knows which of its items match any.
+    const bool skipped = skip_.matches(stage);
     if (!settings_.only.empty() && !only_.matches(stage)) return stage.skip("the setting 'only' does not name it");
-    if (skip_.matches(stage)) return stage.skip("the setting 'skip' names it");
+    if (skipped) return stage.skip("the setting 'skip' names it");
     stage.disabled |= settings_.disable;
     replacements_.apply(stage);
   }

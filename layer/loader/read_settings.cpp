@@ -6,18 +6,25 @@
 #include <fmt/ranges.h>
 #include <vulkan/layer/vk_layer_settings.h>
 
+#include <algorithm>
+#include <array>
 #include <forward_list>
-#include <fstream>
 #include <map>
+#include <stdexcept>
 
 #include "common/names.h"
 #include "common/text.h"
+#include "incidents/files.h"
 #include "loader/instance.h"
 
 namespace whittle {
 namespace {
 
 namespace fs = std::filesystem;
+using Problems = std::vector<std::string>;
+
+constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20U;
+constexpr std::string_view kKeyPrefix = "whittle_optimizer.";
 
 // Newer versions of the library also read a bare VK_<KEY>, which may be meant for other software. So it is given, and
 // asked for, each key with a prefix: the bare variable is then VK_WHITTLE_<KEY>.
@@ -58,36 +65,57 @@ class SettingSet {
 };
 
 // The one that every layer reads.
-fs::path settings_file() {
+fs::path settings_file(Problems& problems) {
   constexpr const char* kName = "vk_layer_settings.txt";
   fs::path data = os::environment("XDG_DATA_HOME");
   if (data.empty()) data = fs::path(os::environment("HOME")) / ".local/share";
   const fs::path given = os::environment("VK_LAYER_SETTINGS_PATH");
   std::error_code error;
   if (fs::path own = data / "vulkan/settings.d" / kName; fs::is_regular_file(own, error)) return own;
-  if (!fs::exists(given, error)) return kName;
-  return fs::is_directory(given, error) ? given / kName : given;
+  if (fs::exists(given, error)) return fs::is_directory(given, error) ? given / kName : given;
+  if (!given.empty()) {
+    problems.push_back(
+        fmt::format("VK_LAYER_SETTINGS_PATH names '{}', which does not exist", printable(given.string())));
+  }
+  return kName;
 }
 
-// Whittle's lines, by key.
-std::map<std::string, std::string> read_file(const fs::path& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  constexpr std::string_view kPrefix = "whittle_optimizer.";
+// A # within a word may be part of a path or a name, but of no other value.
+std::string_view value_in_file(std::string_view text, const Setting* setting) {
+  constexpr std::array kFreeText = {SettingType::kList, SettingType::kText, SettingType::kFile, SettingType::kFolder};
+  const bool free_text = setting && std::ranges::count(kFreeText, setting->type) > 0;
+  return free_text ? without_comment(trimmed(text)) : trimmed(text.substr(0, text.find('#')));
+}
+
+// Whittle's lines, by key. Other layers share the file, so a line is questioned only if it seems meant for this one.
+std::map<std::string, std::string> parse_file(std::string_view text, const std::string& name, Problems& problems) {
   std::map<std::string, std::string> values;
-  std::ifstream file(path);
-  for (std::string text; std::getline(file, text);) {
-    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-    for (std::string_view line : split(text, '\r')) {
-      line = line.substr(0, line.find('#'));
-      const std::size_t equals = line.find('=');
-      const std::string key = lower_case(trimmed(line.substr(0, equals)));
-      if (equals == std::string_view::npos || !key.starts_with(kPrefix)) continue;
-      std::string_view value = trimmed(line.substr(equals + 1));
-      if (value.size() > 1 && value.front() == '"' && value.back() == '"') value = value.substr(1, value.size() - 2);
-      values[key.substr(kPrefix.size())] = value;
+  std::size_t number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    const std::size_t end = std::min(line.find_first_of("=#"), line.size());
+    const std::string key = lower_case(unquoted(line.substr(0, end)));
+    if (key.starts_with(kKeyPrefix) && line.substr(end).starts_with('=')) {
+      const std::string own = key.substr(kKeyPrefix.size());
+      const Setting* setting = find_setting(own);
+      values[setting ? std::string(setting->key) : own] = value_in_file(line.substr(end + 1), setting);
+    } else if (key.find("whittle") != std::string::npos || find_setting(key)) {
+      problems.push_back(fmt::format("{}:{}: expected {}KEY = VALUE, not '{}'; it is ignored", name, number, kKeyPrefix,
+                                     printable(trimmed(line))));
     }
   }
   return values;
+}
+
+std::map<std::string, std::string> read_file(const fs::path& path, Problems& problems) {
+  if (std::error_code error; !fs::is_regular_file(path, error)) return {};
+  const std::string name = printable(path.string());
+  try {
+    return parse_file(plain_text(read_bytes(path, kMaxFileBytes)), name, problems);
+  } catch (const std::runtime_error& error) {
+    problems.push_back(fmt::format("the settings in {} are ignored: {}", name, error.what()));
+    return {};
+  }
 }
 
 // Under its short name, or the one made from the layer's whole name.
@@ -102,15 +130,15 @@ std::string from_environment(const Setting& setting) {
 
 std::vector<std::string> read_settings(const VkInstanceCreateInfo& info, Settings& settings) {
   const SettingSet all(info);
-  std::map<std::string, std::string> values = read_file(settings_file());
+  Problems problems;
+  std::map<std::string, std::string> values = read_file(settings_file(problems), problems);
   for (const Setting& setting : setting_table()) {
     const std::string key(setting.key);
     if (std::string text = from_environment(setting); !text.empty()) values[key] = std::move(text);
     if (!values.contains(key)) values[key] = all.value(setting);
   }
-  std::vector<std::string> problems;
   for (const auto& [key, text] : values) {
-    if (text.empty()) continue;
+    if (unquoted(text).empty()) continue;
     if (const auto problem = apply_setting(settings, key, text)) problems.push_back(*problem + "; it is ignored");
   }
   return problems;

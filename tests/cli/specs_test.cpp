@@ -75,6 +75,12 @@ TEST(SpecValues, OutOfRangeOrMalformedAreRefused) {
   }
 }
 
+TEST_F(CommandLine, AFileWithoutValuesGetsAWarning) {
+  write_words(folder_ / "in.spv", two_constant_shader());
+  write_file(folder_ / "empty.specs", "# count=1\n");
+  expect_error({"opt", "in.spv", "-o", "out.spv", "--spec-file", "empty.specs"}, "empty.specs sets no constant", 0);
+}
+
 TEST(SpecValues, LetterCaseTellsTwinsApart) {
   EXPECT_EQ(parse("twin=1").id, 9);
   EXPECT_EQ(parse("TWIN=1").id, 10);

@@ -11,6 +11,8 @@ namespace {
 
 class Intervening : public LayerTest {
  protected:
+  Intervening() { options.instance_extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}; }
+
   // The outcome for a shader named "Water surface", with that setting.
   std::string outcome_with(const std::string& key, const std::string& value) {
     restart();
@@ -48,14 +50,69 @@ TEST_F(Intervening, OnlyAndSkipTakeHashesStagesNamesAndFiles) {
       hash, hash.substr(0, 6), "vertex, COMPUTE", "water surface", "wat*sur*e", "@" + (home / "list").string()};
   const Arguments others = {hash.substr(0, 5), hash.substr(1), "fragment", "water", "wat*sur"};
   for (const std::string& item : matching) EXPECT_EQ(outcome_with("only", item), "optimized") << item;
+  EXPECT_EQ(log(), "");
   for (const std::string& item : others) EXPECT_EQ(outcome_with("only", item), "skipped") << item;
   set("only", "compute");
   for (const std::string& item : matching) EXPECT_EQ(outcome_with("skip", item), "skipped") << item;
   EXPECT_EQ(last_stage().code, code);
   for (const std::string& item : others) EXPECT_EQ(outcome_with("skip", item), "optimized") << item;
-  EXPECT_EQ(log(), "");
   outcome_with("skip", "@/no/such/file");
   EXPECT_THAT(log(), HasSubstr("setting 'skip': cannot use '/no/such/file'"));
+}
+
+TEST_F(Intervening, AHashIsTakenAsPeopleCopyIt) {
+  const std::string other = "0123456789abcdef";
+  const Arguments items = {"0x" + hash,
+                           hash + ".spv",
+                           "shaders/" + hash + ".SPVASM",
+                           hash + "-" + other + ".json",
+                           hash + ".original.spv",
+                           hash + other,
+                           other + " " + hash,
+                           other + ";" + hash,
+                           other + "\ttessellation_control\t" + hash,
+                           '"' + hash + '"',
+                           "'" + other + "', '" + hash + "'",
+                           '"' + other + ", " + hash + '"',
+                           hash + " # the water",
+                           hash + "#water",
+                           "\u201cWater surface\u201d"};
+  for (const std::string& item : items) {
+    EXPECT_EQ(outcome_with("skip", item), "skipped") << item;
+    write_file(home / "list", "# Slow ones\r\n" + item + "\r\n");
+    EXPECT_EQ(outcome_with("skip", "@" + (home / "list").string()), "skipped") << item;
+  }
+  EXPECT_EQ(outcome_with("skip", other + "-" + hash + ".spv"), "optimized") << "a variant is no shader";
+  restart();
+  EXPECT_EQ(log(), "");
+}
+
+TEST_F(Intervening, AListsFileIsFoundAndItsCommentsAreNotItems) {
+  set_environment({{"HOME", home.path()}});
+  write_file(home / "a, b/list", "water surface # too slow\r");
+  EXPECT_EQ(outcome_with("skip", "vertex, @\"~/a, b/list\""), "skipped");
+  write_file(home / "list", "# " + hash + "\nvertex # compute\n");
+  EXPECT_EQ(outcome_with("skip", "@~/list"), "optimized");
+  restart();
+  EXPECT_EQ(log(), "");
+  for (const auto& [contents, cause] :
+       {std::pair<std::string, std::string>("# none", "names no shader"), {std::string("v\0e\0", 4), "UTF-16"}}) {
+    write_file(home / "list", contents);
+    outcome_with("skip", "@~/list");
+    EXPECT_THAT(log(), HasSubstr(cause));
+  }
+}
+
+TEST_F(Intervening, AnItemThatMatchesNothingGetsAMessage) {
+  outcome_with("skip", "compute, water*, frag, 0x1234, 0123456789abcdef");
+  EXPECT_THAT(log(), HasSubstr("'0x1234' is taken for a debug name, as a hash has 6 to 16 digits"));
+  restart();
+  EXPECT_THAT(log(), HasSubstr("'frag' matched no shader"));
+  EXPECT_EQ(occurrences(log(), "setting 'skip'"), 2);
+  options.instance_extensions = {};
+  set("skip", "sky");
+  device();
+  EXPECT_THAT(log(), HasSubstr("'sky' can match nothing"));
 }
 
 TEST_F(Intervening, ATransformationCanBeSwitchedOff) {

@@ -69,6 +69,44 @@ TEST_F(LayerSettings, AFileWorksHoweverItWasSavedOrTyped) {
   EXPECT_THAT(log(), HasSubstr("there is no setting 'rewirte'"));
 }
 
+TEST_F(LayerSettings, APathInAFileIsTakenAsItWasMeant) {
+  set_environment({{"HOME", home.path()}});
+  const std::map<std::string, std::string> folders = {{"~/x", "x"},
+                                                      {"\"~/C# game/shaders\" # there", "C# game/shaders"},
+                                                      {"~/F# game\t# it's there", "F# game"},
+                                                      {"'~/take #2'", "take #2"},
+                                                      {"~/Bob's # or Ann's", "Bob's"}};
+  for (const auto& [typed, folder] : folders) {
+    write_file(home / "vk_layer_settings.txt", "whittle_optimizer.dump-dir = " + typed + "\r\n");
+    outcome();
+    EXPECT_TRUE(fs::is_directory(home / folder)) << typed;
+  }
+  EXPECT_EQ(log(), "");
+}
+
+TEST_F(LayerSettings, AFileOrLineThatCannotBeUsedIsNamed) {
+  const std::map<std::string, std::string> causes = {
+      {std::string("\xFF\xFEw\0h\0", 6), "are ignored: it is binary or UTF-16"},
+      {std::string("w\0h\0", 4), "are ignored: it is binary or UTF-16"},
+      {"# whittle\nother.key\nwhittle_optimizer.only: vertex",
+       "vk_layer_settings.txt:3: expected whittle_optimizer.KEY"},
+      {"VK_WHITTLE_ONLY=vertex", "not 'VK_WHITTLE_ONLY=vertex'"},
+      {"only = vertex", "not 'only = vertex'"},
+      {"whittle_optimizer.dump_dir = $HOME/x", "only ~/ is expanded"},
+      {"whittle_optimizer.only = @~ann/x", "only ~/ is expanded"},
+      {"whittle_optimizer.dump_dir = \"x y", "quotation marks"}};
+  for (const auto& [text, cause] : causes) {
+    fs::remove(home / "log");
+    write_file(home / "vk_layer_settings.txt", text);
+    EXPECT_EQ(outcome(), "optimized");
+    EXPECT_THAT(log(), HasSubstr(cause));
+    EXPECT_EQ(occurrences(log(), "whittle: error"), 1);
+  }
+  set_environment({{"VK_LAYER_SETTINGS_PATH", home / "typo.txt"}});
+  outcome();
+  EXPECT_THAT(log(), HasSubstr("typo.txt', which does not exist"));
+}
+
 TEST_F(LayerSettings, OnlyOneFileIsRead) {
   set("rewrite", std::nullopt);
   write_file(home / "vk_layer_settings.txt", "whittle_optimizer.rewrite = never");
@@ -153,6 +191,40 @@ TEST(SettingsTable, TakesWhatPeopleType) {
     EXPECT_NE(apply_setting(settings, "cache_size", bad), std::nullopt);
   EXPECT_EQ(settings.cache_size, 256);
   EXPECT_THAT(apply_setting(settings, "rewrit", "auto").value(), AllOf(HasSubstr("'rewrit'"), HasSubstr("rewrite, ")));
+}
+
+TEST(SettingsTable, TakesQuotesDashesAndAnySeparatorBetweenChoices) {
+  Settings settings = default_settings();
+  EXPECT_EQ(apply_setting(settings, "validate-input", "'On-Failure'"), std::nullopt);
+  EXPECT_EQ(apply_setting(settings, "hang_timeout", "\"2.5\"\r"), std::nullopt);
+  EXPECT_EQ(settings.hang_timeout, 2.5);
+  EXPECT_EQ(apply_setting(settings, "disable", "fold dead_code;Inline"), std::nullopt);
+  EXPECT_EQ(settings.disable, 0b1000101);
+}
+
+TEST(SettingsTable, AnAnchoredValueMeansTheSameInAnyFolder) {
+  const TempDir temporary;
+  const ScopedEnvironment environment(Environment{{"HOME", "/home/a"}});
+  const fs::path start = fs::canonical(temporary.path()) / "Bob's, #1";
+  fs::create_directory(start);
+  const fs::path before = fs::current_path();
+  fs::current_path(start);
+  const std::map<std::string, std::string> typed = {{"only", "@list"},
+                                                    {"skip", "vertex, \"a, b\", @~/list"},
+                                                    {"dump_dir", "'x y '"},
+                                                    {"report", "~/r"},
+                                                    {"log_file", ""}};
+  std::map<std::string, std::string> anchored;
+  for (const auto& [key, text] : typed) anchored[key] = anchored_value(*find_setting(key), text);
+  fs::current_path(before);
+
+  Settings settings = default_settings();
+  for (const auto& [key, text] : anchored) EXPECT_EQ(apply_setting(settings, key, text), std::nullopt);
+  EXPECT_THAT(settings.only, ElementsAre("@" + (start / "list").string()));
+  EXPECT_THAT(settings.skip, ElementsAre("vertex", "a, b", "@/home/a/list"));
+  EXPECT_EQ(settings.dump_dir, start / "x y ");
+  EXPECT_EQ(settings.report, "/home/a/r");
+  EXPECT_EQ(settings.log_file, "");
 }
 
 TEST(SettingsTable, MatchesItsPage) {
