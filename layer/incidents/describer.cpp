@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "diagnostics/json_text.h"
 #include "incidents/stage_json.h"
@@ -24,15 +25,6 @@ constexpr std::array kCreateInfoTags = {
     VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
     VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR, VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV,
     VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT};
-
-// Chained structures that have no bearing on what is compiled, or whose content is recorded elsewhere.
-constexpr std::array kIrrelevantTags = {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO,
-                                        VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO,
-                                        VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO,
-                                        VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
-                                        VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                        VK_STRUCTURE_TYPE_SHADER_MODULE_VALIDATION_CACHE_CREATE_INFO_EXT,
-                                        VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT};
 
 std::uint64_t load(const std::byte* at, std::size_t size) {
   std::uint64_t bits = 0;
@@ -90,14 +82,17 @@ void Describer::read_graphics_state(const VkGraphicsPipelineCreateInfo& info) {
   graphics_.emplace(info, kinds, known ? pass->subpasses[info.subpass] : SubpassUse());
 }
 
-bool Describer::may_read(const Field& field, const std::byte* owner) const {
+std::optional<bool> Describer::may_read(const Field& field, const std::byte* owner) const {
   if (const std::optional<bool> read = graphics_ ? graphics_->is_read(field.name, owner) : std::nullopt) return *read;
   if (field.name == "pImmutableSamplers") {
     const VkDescriptorType type = reinterpret_cast<const VkDescriptorSetLayoutBinding*>(owner)->descriptorType;
     return type == VK_DESCRIPTOR_TYPE_SAMPLER || type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
   }
   // Set layouts are valid whenever they are counted.
-  return !field.may_dangle || field.name == "pSetLayouts";
+  if (!field.may_dangle || field.name == "pSetLayouts") return true;
+  // A shader object has no attachments.
+  if (field.name == "pColorAttachmentFormats") return false;
+  return std::nullopt;
 }
 
 // Writes nothing for a stage that the create info does not supply.
@@ -111,7 +106,7 @@ bool Describer::write_structure(const Structure& structure, const std::byte* sta
     out_.append(R"("variant":")").append(hash_text(stages_.front().content())).append("\",");
     stages_ = stages_.subspan(1);
   }
-  for (const Field& field : structure.fields) write_field(field, start);
+  for (const Field& field : structure.fields) write_field(field, start, structure.tag);
   if (structure.tag != kUntagged && !in_chain) write_chain(reinterpret_cast<const VkBaseInStructure*>(start)->pNext);
   close_list(out_, '}');
   return true;
@@ -121,22 +116,36 @@ void Describer::write_chain(const void* next) {
   if (!next) return;
   out_ += R"("pNext":[)";
   for (const auto* link = static_cast<const VkBaseInStructure*>(next); link; link = link->pNext) {
-    if (std::ranges::count(kIrrelevantTags, link->sType) > 0) continue;
+    if (is_irrelevant(link->sType)) continue;
     const Structure* structure = find_structure(link->sType);
     // Shader groups hold stages of their own, which the layer does not follow.
     if (structure && link->sType != VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV) {
       write_structure(*structure, reinterpret_cast<const std::byte*>(link), true);
     } else {
-      out_ += fmt::format(R"({{"left_out":{}}})", static_cast<int>(link->sType));
+      write_left_out(link->sType);
     }
     out_ += ',';
   }
   close_list(out_, ']');
 }
 
-void Describer::write_field(const Field& field, const std::byte* owner) {
+void Describer::write_left_out(VkStructureType tag) {
+  out_ += fmt::format(R"({{"left_out":{}}})", static_cast<int>(tag));
+}
+
+void Describer::write_union(const Field& field, const std::byte* owner, VkStructureType owner_tag) {
+  const auto selector = static_cast<std::int32_t>(load(owner + field.selector, sizeof(std::int32_t)));
+  const auto member = std::ranges::find(field.structure->fields, selector, &Field::selection);
+  if (member == field.structure->fields.end()) return write_left_out(owner_tag);
+  out_ += '{';
+  write_field(*member, owner + field.offset, owner_tag);
+  close_list(out_, '}');
+}
+
+void Describer::write_field(const Field& field, const std::byte* owner, VkStructureType owner_tag) {
   const std::byte* first = owner + field.offset;
-  if (field.form == Form::kValue && field.kind != Kind::kStructure) {
+  std::optional<bool> readable = true;
+  if (field.form == Form::kValue && !field.structure) {
     // A single pipeline is the base of a derivative, which is only a hint.
     if (load(first, field.size) == 0 || field.object == VK_OBJECT_TYPE_PIPELINE ||
         field.object == VK_OBJECT_TYPE_SHADER_MODULE) {
@@ -144,13 +153,19 @@ void Describer::write_field(const Field& field, const std::byte* owner) {
     }
   } else {
     if (field.form != Form::kValue && field.form != Form::kArray) first = load_pointer(first);
-    if (!first || !may_read(field, owner)) return;
+    if (!first) return;
+    readable = may_read(field, owner);
+    if (readable == false) return;
   }
   const bool single = field.form == Form::kValue || field.form == Form::kPointer;
   const std::size_t count = single ? 1 : element_count(field, owner);
   if (count == 0) return;
   out_.append("\"").append(field.name).append("\":");
-  if (field.kind == Kind::kBytes) {
+  if (!readable) {
+    write_left_out(owner_tag);
+  } else if (field.kind == Kind::kUnion) {
+    write_union(field, owner, owner_tag);
+  } else if (field.kind == Kind::kBytes) {
     append_hexadecimal(out_, {first, count});
   } else if (single) {
     if (!write_element(field, first)) out_ += "null";
@@ -173,13 +188,19 @@ bool Describer::write_element(const Field& field, const std::byte* element) {
     append_number(out_, fmt::format_int(sign_extend(bits, field.size)));
   } else if (field.kind == Kind::kFloat) {
     const auto number = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    // JSON has no other numbers.
-    out_ += std::isfinite(number) ? fmt::format("{}", number) : "0";
+    // JSON has only finite numbers.
+    constexpr float kLargest = std::numeric_limits<float>::max();
+    out_ += std::isnan(number) ? "0" : fmt::format("{}", std::clamp(number, -kLargest, kLargest));
   } else if (field.kind == Kind::kString) {
     out_ += bits ? json_text(reinterpret_cast<const char*>(bits)) : "null";
   } else {
     const auto object = objects_.find(field.object, bits);
-    out_ += object ? std::string_view(object->json) : "null";
+    // Null would pass for a set that the layout really lacks.
+    if (!object && bits != 0 && field.object == VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT) {
+      write_left_out(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
+    } else {
+      out_ += object ? std::string_view(object->json) : "null";
+    }
     if (object && field.object == VK_OBJECT_TYPE_PIPELINE) libraries_.push_back(object);
   }
   return true;

@@ -1,5 +1,6 @@
 // Writes Vulkan structures as JSON, with the objects that they name in place of handles. It runs before every driver
-// call, so it builds no tree. A member that is zero, null or ignored is left out.
+// call, so it builds no tree. A member that is zero, null or ignored is omitted. What matters but cannot be
+// described is marked as left out, so that the call is never replayed without it.
 #pragma once
 
 #include <memory>
@@ -27,10 +28,13 @@ class Describer {
 
  private:
   void read_graphics_state(const VkGraphicsPipelineCreateInfo& info);
-  [[nodiscard]] bool may_read(const Field& field, const std::byte* owner) const;
+  // Nothing if no rule says whether the pointer is valid.
+  [[nodiscard]] std::optional<bool> may_read(const Field& field, const std::byte* owner) const;
   bool write_structure(const Structure& structure, const std::byte* start, bool in_chain);
   void write_chain(const void* next);
-  void write_field(const Field& field, const std::byte* owner);
+  void write_left_out(VkStructureType tag);
+  void write_field(const Field& field, const std::byte* owner, VkStructureType owner_tag);
+  void write_union(const Field& field, const std::byte* owner, VkStructureType owner_tag);
   bool write_element(const Field& field, const std::byte* element);
 
   const Objects& objects_;

@@ -34,11 +34,16 @@ CATEGORY_KINDS = {"enum": "kSigned", "bitmask": "kUnsigned", "basetype": "kUnsig
 
 
 class UnsupportedError(Exception):
-    """The structure holds a union, a callback, an output, or an array whose length is not one of its members."""
+    """The structure holds a callback, an output, an array of unknown length, or a union whose use is unknown."""
 
 
 def for_vulkan(element: ET.Element, attribute: str = "api") -> bool:
     return "vulkan" in element.get(attribute, "vulkan").split(",")
+
+
+def declaration_of(member: ET.Element) -> str:
+    """What surrounds its type and name."""
+    return (member.text or "") + "".join(part.tail or "" for part in member)
 
 
 class Registry:
@@ -73,7 +78,8 @@ class Registry:
         if name not in self.rows:
             self.rows[name] = []
             try:
-                self.rows[name] = [self.field(name, key) for key in self.members(name) if key not in OMITTED_MEMBERS]
+                keys = [key for key in self.members(name) if key not in OMITTED_MEMBERS]
+                self.rows[name] = [row for key in keys for row in self.selected_fields(name, key)]
             except UnsupportedError:
                 self.rows[name] = None
                 return False
@@ -82,10 +88,29 @@ class Registry:
                     self.add(other)
         return self.rows[name] is not None
 
-    def kind(self, element: str, pointers: int) -> str:
-        category = self.types[element].get("category", "") if element in self.types else ""
+    def category(self, name: str) -> str:
+        return self.types[name].get("category", "") if name in self.types else ""
+
+    def is_plain_union(self, name: str) -> bool:
+        """Whether it holds only numbers, so that its bytes say everything, whichever member is in use."""
+        return self.category(name) == "union" and all(
+            member.findtext("type") in PLAIN_KINDS and "*" not in declaration_of(member)
+            for member in self.members(name).values()
+        )
+
+    def selected_fields(self, owner: str, name: str) -> list[str]:
+        """A member of a union has a row for each value that selects it."""
+        row = self.field(owner, name)
+        if self.category(owner) != "union":
+            return [row]
+        return [f"{row}, .selection = {value}" for value in self.members(owner)[name].get("selection", "").split(",") if value]
+
+    def kind(self, element: str, pointers: int, selector: str | None) -> str:
+        category = self.category(element)
         if category == "struct" and self.add(element):
             return "kStructure"
+        if category == "union" and selector and not pointers and self.add(element):
+            return "kUnion"
         if element in ("char", "void") and pointers:
             return "kString" if element == "char" else "kBytes"
         if element in PLAIN_KINDS or category in CATEGORY_KINDS:
@@ -94,17 +119,22 @@ class Registry:
 
     def field(self, owner: str, name: str) -> str:
         member = self.members(owner)[name]
-        declaration = (member.text or "") + "".join(part.tail or "" for part in member)
+        declaration = declaration_of(member)
         element = self.resolve(member.findtext("type", ""))
         pointers = declaration.count("*")
         if ":" in declaration or (pointers and "const" not in declaration):
             raise UnsupportedError
-        kind = self.kind(element, pointers)
+        place = f"offsetof({owner}, {name})"
+        selector = member.get("selector")
+        if not selector and not pointers and self.is_plain_union(element):
+            size = f"sizeof({owner}::{name})"
+            return f'.name = "{name}", .kind = kBytes, .offset = {place}, .size = 1, .form = kArray, .count = {size}'
+        kind = self.kind(element, pointers, selector)
         if kind == "kString":
             element, pointers = "const char*", pointers - 1
         size = "1" if kind == "kBytes" else f"sizeof({element})"
         length = re.sub(",?null-terminated", "", member.get("len", ""))
-        row = f'.name = "{name}", .kind = {kind}, .offset = offsetof({owner}, {name}), .size = {size}'
+        row = f'.name = "{name}", .kind = {kind}, .offset = {place}, .size = {size}'
         if not pointers and "[" in declaration:
             row += f", .form = kArray, .count = sizeof({owner}::{name}) / {size}"
         elif pointers == 1 and name == "pSampleMask":
@@ -117,10 +147,12 @@ class Registry:
             raise UnsupportedError
         if member.get("noautovalidity") and "*" in declaration:
             row += ", .may_dangle = true"
-        if kind == "kStructure":
+        if kind in ("kStructure", "kUnion"):
             row += f", .structure = &k{element}"
         if kind == "kHandle":
             row += f", .object = {self.types[element].get('objtypeenum')}"
+        if kind == "kUnion":
+            row += f", .selector = offsetof({owner}, {selector})"
         return row
 
     def source(self) -> str:
@@ -135,9 +167,13 @@ class Registry:
             lines += [f"    {{{row}}}," for row in rows]
             lines.append("}};")
             lines.append(f'const Structure k{name}{{"{name}", sizeof({name}), {tag or "kUntagged"}, k{name}Fields}};')
-            chainable += [f"    &k{name},"] if tag else []
+            chainable += [name] if tag else []
+        aliases = [name for name in self.types if name != self.resolve(name) and self.resolve(name) in chainable]
+        lines.append(f"constexpr std::array<std::pair<std::string_view, const Structure*>, {len(aliases)}> kAliases = {{{{")
+        lines += [f'    {{"{name}", &k{self.resolve(name)}}},' for name in aliases]
+        lines.append("}};")
         lines.append(f"constexpr std::array<const Structure*, {len(chainable)}> kTagged = {{")
-        return "\n".join([*lines, *chainable, "};", ""])
+        return "\n".join([*lines, *(f"    &k{name}," for name in chainable), "};", ""])
 
 
 def main() -> None:

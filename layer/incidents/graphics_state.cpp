@@ -22,6 +22,7 @@ constexpr auto kReplacedByState = std::to_array<std::pair<std::string_view, VkDy
     {"pExclusiveScissors", VK_DYNAMIC_STATE_EXCLUSIVE_SCISSOR_NV},
     {"pViewportSwizzles", VK_DYNAMIC_STATE_VIEWPORT_SWIZZLE_NV},
     {"pCustomSampleOrders", VK_DYNAMIC_STATE_VIEWPORT_COARSE_SAMPLE_ORDER_NV},
+    {"pShadingRatePalettes", VK_DYNAMIC_STATE_VIEWPORT_SHADING_RATE_PALETTE_NV},
 });
 
 SubpassUse rendering_use(const VkGraphicsPipelineCreateInfo& info) {
@@ -77,7 +78,8 @@ std::optional<bool> GraphicsState::is_state_read(std::string_view member) const 
 
 std::optional<bool> GraphicsState::is_read(std::string_view member, const void* owner) const {
   if (const std::optional<bool> read = is_state_read(member)) return read;
-  if (member == "pColorAttachmentFormats" || member == "pColorAttachmentLocations") {
+  if (member == "pColorAttachmentFormats" || member == "pColorAttachmentLocations" ||
+      member == "pColorAttachmentSamples") {
     return dynamic_rendering_ && fragment_output_;
   }
   if (member == "pColorAttachmentInputIndices" || member.ends_with("InputAttachmentIndex")) {
@@ -96,6 +98,14 @@ std::optional<bool> GraphicsState::is_read(std::string_view member, const void* 
   if (member == "sampleLocationsInfo") {
     return !is_dynamic(VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT) &&
            static_cast<const VkPipelineSampleLocationsStateCreateInfoEXT*>(owner)->sampleLocationsEnable;
+  }
+  if (member == "pViewportWScalings") {
+    return !is_dynamic(VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV) &&
+           static_cast<const VkPipelineViewportWScalingStateCreateInfoNV*>(owner)->viewportWScalingEnable;
+  }
+  if (member == "pCoverageModulationTable") {
+    return !is_dynamic(VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_NV) &&
+           static_cast<const VkPipelineCoverageModulationStateCreateInfoNV*>(owner)->coverageModulationTableEnable;
   }
   std::optional<bool> read;
   for (const auto& [name, state] : kReplacedByState) {

@@ -13,7 +13,16 @@ namespace whittle {
 struct Structure;
 
 struct Field {
-  enum class Kind : std::uint8_t { kUnsigned, kSigned, kFloat, kString, kBytes, kHandle, kStructure };
+  enum class Kind : std::uint8_t {
+    kUnsigned,
+    kSigned,
+    kFloat,
+    kString,
+    kBytes,
+    kHandle,
+    kStructure,
+    kUnion,  // whose member in use is the one with the `selection` that the owner holds at offset `selector`
+  };
   enum class Form : std::uint8_t {
     kValue,
     kArray,       // of `count` elements, in place
@@ -32,6 +41,8 @@ struct Field {
   bool may_dangle = false;  // the registry does not promise that the pointer is valid
   const Structure* structure = nullptr;
   VkObjectType object = VK_OBJECT_TYPE_UNKNOWN;
+  std::uint16_t selector = 0;
+  std::int32_t selection = 0;
 };
 
 inline constexpr VkStructureType kUntagged = VK_STRUCTURE_TYPE_MAX_ENUM;
@@ -45,6 +56,10 @@ struct Structure {
 
 // Of those with an sType. Null if there is none.
 const Structure* find_structure(VkStructureType tag);
+// Also takes the name that a structure had before its extension was promoted, as older incidents have it.
 const Structure* find_structure(std::string_view name);
+
+// Whether a chained structure has no bearing on what is compiled, or its content is recorded elsewhere.
+bool is_irrelevant(VkStructureType tag);
 
 }  // namespace whittle
