@@ -36,8 +36,8 @@ Description describe_file(const std::string& path) {
 
 void print_text(const Description& description) {
   const auto& [version, bytes, verdict, module, constants] = description;
-  fmt::print("SPIR-V {}, {} bytes, {}\n", version, bytes,
-             verdict.rules ? "valid" : "invalid: " + printable_lines(verdict.fault));
+  fmt::print("SPIR-V {}, {} bytes, {}{}\n", version, bytes, validity_name(verdict.validity),
+             verdict.fault.empty() ? "" : ": " + printable_lines(verdict.fault));
   if (!module.refusal().empty()) fmt::print("Whittle leaves it alone: {}\n", printable(module.refusal()));
   fmt::print("\n{}\n", count_of(module.entry_points().size(), "entry point"));
   for (const EntryPoint& entry : module.entry_points()) {
@@ -60,6 +60,7 @@ void print_json(const Description& description) {
   nlohmann::json json = {
       {"version", kFormatVersion},          {"spirv_version", version}, {"bytes", bytes},
       {"valid", verdict.rules.has_value()}, {"fault", verdict.fault},   {"refusal", module.refusal()}};
+  json["verdict"] = validity_name(verdict.validity);
   json["entry_points"] = json["constants"] = nlohmann::json::array();
   for (const EntryPoint& entry : module.entry_points()) {
     json["entry_points"].push_back({{"name", entry.name}, {"stage", stage_name(entry.execution_model)}});
@@ -83,7 +84,7 @@ class Info : public Subcommand {
   int run() override {
     const Description description = describe_file(input_);
     (json_ ? print_json : print_text)(description);
-    return description.verdict.rules ? 0 : 1;
+    return description.verdict.validity == Validity::kInvalid ? 1 : 0;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/incidents/completeness.h"
 #include "cli/incidents/lookup.h"
 #include "cli/incidents/reproducer.h"
 #include "cli/incidents/search.h"
@@ -18,12 +19,18 @@ namespace fs = std::filesystem;
 // Every step that keeps a hang costs the whole limit.
 constexpr double kStepSeconds = 2;
 
-// Empty if it is valid. Ids and names change as a module shrinks, so they are dropped.
-std::string kind_of_fault(const Incident& incident, const IncidentStage& entry) {
-  const std::string fault = find_input_fault(incident.rules, entry.stage).value_or("");
-  std::string kind;
-  for (const std::string_view word : split(std::string_view(fault).substr(0, fault.find('\n')), ' ')) {
-    if (word.find_first_of("0123456789%") == std::string_view::npos) kind += std::string(word) + ' ';
+// What must stay the same as a module shrinks.
+struct KindOfVerdict {
+  bool operator==(const KindOfVerdict&) const = default;
+
+  Validity validity;
+  std::string complaint;  // without ids and names, which change
+};
+
+KindOfVerdict kind_of(const Verdict& verdict) {
+  KindOfVerdict kind{.validity = verdict.validity};
+  for (const std::string_view word : split(std::string_view(verdict.fault).substr(0, verdict.fault.find('\n')), ' ')) {
+    if (word.find_first_of("0123456789%") == std::string_view::npos) kind.complaint += std::string(word) + ' ';
   }
   return kind;
 }
@@ -34,6 +41,10 @@ std::size_t code_bytes(const Incident& incident) {
   std::size_t total = 0;
   for (const auto& [shader, size] : sizes) total += size;
   return total;
+}
+
+std::string title_of(const IncidentStage& entry) {
+  return fmt::format("the {} shader", entry.stage.kind != 0 ? vulkan_stage_name(entry.stage.kind) : "module's");
 }
 
 class Reduce : public Subcommand {
@@ -57,6 +68,7 @@ class Reduce : public Subcommand {
 
   int run() override {
     const Incident incident = load_incident(find_incident(name_));
+    require_whole(incident);
     if (out_.empty()) out_ = "reduced-" + incident.id;
     if (fs::exists(out_) && (!fs::is_directory(out_) || !fs::is_empty(out_))) {
       fail("{} exists and is not an empty folder; choose another with --out", out_);
@@ -64,9 +76,9 @@ class Reduce : public Subcommand {
     require_spirv_reduce();
     const double full_limit = time_limit_ > 0 ? time_limit_ : default_time_limit(incident);
     find_fault_to_keep(incident, full_limit);
-    if (time_limit_ == 0) time_limit_ = fate_ == "hangs" ? std::min(full_limit, kStepSeconds) : full_limit;
+    if (time_limit_ == 0) time_limit_ = fate_.hangs() ? std::min(full_limit, kStepSeconds) : full_limit;
     const std::size_t bytes_before = code_bytes(best_);
-    write_reproducer(best_, fate_, out_);
+    write_reproducer(best_, fate_.text(), out_);
 
     progress_.emplace("reducing", 0);
     drop_create_infos();
@@ -78,12 +90,12 @@ class Reduce : public Subcommand {
       fail("the result in {} takes more than {:g} s, but does not hang; try a longer --timeout", out_, time_limit_);
     }
     fmt::print("Reduced {} to {} in {}; it still {}.\nAttach {} to the report.\n", format_bytes(bytes_before),
-               format_bytes(code_bytes(best_)), count_of(trials_, "trial"), fate_, printable(out_));
+               format_bytes(code_bytes(best_)), count_of(trials_, "trial"), fate_.text(), printable(out_));
     return 0;
   }
 
  private:
-  std::string fate_of(const Incident& incident, double time_limit) {
+  Fate fate_of(const Incident& incident, double time_limit) {
     const ScratchFolder scratch;
     if (!incident.save(scratch.path())) fail("cannot write to {}", scratch.path().string());
     ++trials_;
@@ -97,8 +109,8 @@ class Reduce : public Subcommand {
       if ((!code_.empty() && code != code_) || (code == "rewritten" && !has_rewritten)) continue;
       best_ = with_code(incident, code == "rewritten");
       fate_ = fate_of(best_, time_limit);
-      say(fmt::format("the {} code {}", code, fate_));
-      if (fate_ != "passes") return;
+      say(fmt::format("the {} code {}", code, fate_.text()));
+      if (!fate_.passes()) return;
     }
     fail("there is nothing to reduce: the fault does not recur here");
   }
@@ -108,7 +120,7 @@ class Reduce : public Subcommand {
     const bool same = fate_of(candidate, time_limit_) == fate_;
     if (same && code_bytes(candidate) <= code_bytes(best_)) {
       best_ = std::move(candidate);
-      write_reproducer(best_, fate_, out_);
+      write_reproducer(best_, fate_.text(), out_);
     }
     progress_->advance(format_bytes(code_bytes(best_)));
     return same;
@@ -146,33 +158,36 @@ class Reduce : public Subcommand {
       const IncidentStage entry = stage_in(best_);
       return Words(entry.stage.original_words().begin(), entry.stage.original_words().end());
     };
+    const Verdict before = judge_input(best_.rules, stage_in(best_).stage);
+    // Nothing could tell whether a cut had made it invalid.
+    if (before.validity == Validity::kNotChecked) {
+      progress_->erase();
+      return say(fmt::format("{} stays whole, as it is not checked: {}", title_of(stage_in(best_)), before.fault));
+    }
     // A valid module stays valid, and an invalid one stays invalid in the same way, or the fault could be a new one.
-    const std::string kind = kind_of_fault(best_, stage_in(best_));
+    const KindOfVerdict kind = kind_of(before);
+    const bool valid = before.validity == Validity::kValid;
     std::map<Digest, bool> verdicts = {{digest(best_words()), true}};
     const StillHolds still_holds = [&](const Words& words) {
       const auto [verdict, is_new] = verdicts.try_emplace(digest(words));
       if (!is_new) return verdict->second;
       const Incident candidate = with_shader(best_, stage_in(best_).shader, words);
-      return verdict->second = kind_of_fault(candidate, stage_in(candidate)) == kind && improves(candidate);
+      const Stage stage = stage_in(candidate).stage;
+      return verdict->second = stage.shader && kind_of(judge_input(best_.rules, stage)) == kind && improves(candidate);
     };
 
     // Cutting is far quicker on a large module; the reducer can also replace what it cannot remove.
-    announce(
-        stage_in(best_),
-        kind.empty() ? "" : ": it is invalid, and SPIRV-Tools' reducer takes only valid code, so it is only cut down");
+    progress_->erase();
+    say(fmt::format(
+        "reducing {}, {}{}", title_of(stage_in(best_)),
+        format_bytes(stage_in(best_).stage.original_words().size_bytes()),
+        valid ? "" : ": it is invalid, and SPIRV-Tools' reducer takes only valid code, so it is only cut down"));
     cut_instructions(best_words(), still_holds);
-    if (!kind.empty()) return;
+    if (!valid) return;
     const std::string complaint = run_spirv_reduce(best_words(), still_holds);
     progress_->erase();
     if (!complaint.empty()) warn("spirv-reduce failed: {}", complaint);
     cut_instructions(best_words(), still_holds);
-  }
-
-  void announce(const IncidentStage& entry, std::string_view remark) {
-    progress_->erase();
-    say(fmt::format("reducing the {} shader, {}{}",
-                    entry.stage.kind != 0 ? vulkan_stage_name(entry.stage.kind) : "module's",
-                    format_bytes(entry.stage.original_words().size_bytes()), remark));
   }
 
   std::string name_;
@@ -181,7 +196,7 @@ class Reduce : public Subcommand {
   double time_limit_ = 0;
 
   Incident best_;
-  std::string fate_;
+  Fate fate_;
   std::size_t trials_ = 0;
   std::optional<Progress> progress_;
 };

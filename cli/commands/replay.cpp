@@ -1,3 +1,4 @@
+#include "cli/incidents/completeness.h"
 #include "cli/incidents/lookup.h"
 #include "cli/incidents/trial.h"
 #include "cli/subcommand.h"
@@ -18,12 +19,14 @@ class Replay : public Subcommand {
   }
 
   [[nodiscard]] std::string footer() const override {
-    return "The exit status is 0 if all that was tried passes, and 3 if anything hangs, crashes or fails.";
+    return "The exit status is 0 if all that was tried passes, 3 if anything hangs, crashes or fails, and 1 if the "
+           "call\ncannot be replayed.";
   }
 
   int run() override {
     folder_ = find_incident(name_);
     const Incident incident = load_incident(folder_);
+    require_whole(incident);
     const bool has_rewritten = incident.has_rewritten_code();
     if (code_ == "rewritten" && !has_rewritten) fail("nothing in this incident was rewritten");
     if (here_) try_incident_here(incident, code_ != "original", time_limit_);
@@ -45,10 +48,10 @@ class Replay : public Subcommand {
     if (trial.messages != std::exchange(messages_, trial.messages)) {
       fmt::print(stderr, "{}", printable_lines(trial.messages));
     }
-    fmt::print("{:<11}{}{}\n", rewritten ? "rewritten:" : "original:", trial.fate,
-               trial.fate == "hangs" ? fmt::format(" (no return within {:g} s)", time_limit_) : "");
+    fmt::print("{:<11}{}{}\n", rewritten ? "rewritten:" : "original:", trial.fate.text(),
+               trial.fate.hangs() ? fmt::format(" (no return within {:g} s)", time_limit_) : "");
     std::fflush(stdout);
-    return trial.passes();
+    return trial.fate.passes();
   }
 
   std::string name_;

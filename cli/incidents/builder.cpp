@@ -69,10 +69,8 @@ const void* Builder::build_chain(const json& links) {
   const VkBaseInStructure* first = nullptr;
   for (auto link = links.rbegin(); link != links.rend(); ++link) {
     const Structure* structure = find_structure(link->value("sType", ""));
-    if (!structure) {
-      warn("a chained structure is left out: {}", link->value("sType", link->dump()));
-      continue;
-    }
+    // require_whole() lets only those be left out that do not matter.
+    if (!structure) continue;
     std::byte* start = allocate(structure->size);
     fill(*structure, *link, start);
     reinterpret_cast<VkBaseInStructure*>(start)->pNext = first;
@@ -93,13 +91,13 @@ void Builder::fill_field(const Field& field, const json& json, std::byte* owner)
     first = blocks_.front().data();
     if (field.form == Form::kCounted) store(owner + field.count, std::uint64_t{count}, field.count_size);
   }
-  if (field.kind == Kind::kBytes) return read_hexadecimal(json.get<std::string>(), first);
+  if (field.kind == Kind::kBytes) return read_hexadecimal(json.get<std::string>().substr(0, 2 * count), first);
   if (field.form == Form::kPointer) return fill_element(field, json, first);
   for (std::size_t i = 0; i < count; ++i) fill_element(field, json.at(i), first + i * field.size);
 }
 
 void Builder::fill_element(const Field& field, const json& json, std::byte* element) {
-  if (field.kind == Kind::kStructure) return fill(*field.structure, json, element);
+  if (field.structure) return fill(*field.structure, json, element);
   if (json.is_null()) return;
   if (field.kind == Kind::kFloat) return store(element, json.get<float>(), sizeof(float));
   if (field.kind == Kind::kHandle) return store(element, make_object(field.object, json));

@@ -59,7 +59,8 @@ class Recreation {
     builder_.add_code = [this](void* stage, const json& described) { add_code(stage, described.at("variant")); };
   }
 
-  void create_device(const json& recorded) {
+  // Gives the extensions that it had to do without.
+  std::vector<std::string> create_device(const json& recorded) {
     create_instance(recorded.at("instance_api_version"));
     VkPhysicalDevice physical = choose_device(recorded);
     json description = recorded.at("create_info");
@@ -68,17 +69,20 @@ class Recreation {
     const auto offered = enumerate<VkExtensionProperties>(
         [&](auto... out) { return instance_commands_.EnumerateDeviceExtensionProperties(physical, nullptr, out...); });
     json kept = json::array();
+    std::vector<std::string> lacking;
     for (const json& name : description.value("ppEnabledExtensionNames", json::array())) {
       if (std::ranges::any_of(offered, [&](const auto& extension) { return name == extension.extensionName; })) {
         kept.push_back(name);
       } else {
         warn("this device lacks {}", name.dump());
+        lacking.push_back(name);
       }
     }
     description["ppEnabledExtensionNames"] = kept;
     check(create_device_(physical, build<VkDeviceCreateInfo>(json::array({description})), nullptr, &device_),
           "create a device with the incident's features");
     vkuInitDeviceDispatchTable(device_, &commands_, get_device_command_);
+    return lacking;
   }
 
   VkResult call(const json& infos) try {
@@ -272,11 +276,10 @@ class Recreation {
 
 }  // namespace
 
-VkResult recreate(const Incident& incident, bool rewritten, const std::function<void()>& starting) try {
+VkResult recreate(const Incident& incident, bool rewritten, const Starting& starting) try {
   const json description = json::parse(incident.json);
   Recreation recreation(incident, rewritten);
-  recreation.create_device(description.at("device"));
-  starting();
+  starting(recreation.create_device(description.at("device")));
   return recreation.call(description.at("create_infos"));
 } catch (const json::exception& error) {
   fail("{} is damaged: {}", kIncidentFile, error.what());

@@ -3,13 +3,18 @@
 #include <vulkan/vulkan.h>
 
 #include <functional>
+#include <span>
+#include <string>
 
 #include "incidents/incident.h"
 
 namespace whittle::cli {
 
-// Makes the incident's device and then its driver call in this process, and gives that call's result. `starting` is
-// called just before the driver first sees a shader. Nothing is destroyed. Throws if the call cannot be prepared.
-VkResult recreate(const Incident& incident, bool rewritten, const std::function<void()>& starting);
+// Called just before the driver first sees a shader, with those of the incident's extensions that the device lacks.
+using Starting = std::function<void(std::span<const std::string> lacking)>;
+
+// Makes the incident's device and then its driver call in this process, and gives that call's result. Nothing is
+// destroyed. The incident must have passed require_whole(). Throws if the call cannot be prepared.
+VkResult recreate(const Incident& incident, bool rewritten, const Starting& starting);
 
 }  // namespace whittle::cli

@@ -17,6 +17,7 @@ void set_code(IncidentStage& entry, std::span<const std::uint32_t> words) {
   entry.stage.shader = Shader::make(words.data(), words.size_bytes(), Shader::Storage::kCopy);
   entry.shader = entry.stage.hash();
   entry.stage.ruling = {};
+  entry.original_verdict = entry.rewritten_verdict = std::nullopt;
 }
 
 std::string version_text(std::uint32_t version) {
@@ -24,14 +25,28 @@ std::string version_text(std::uint32_t version) {
                      VK_API_VERSION_PATCH(version));
 }
 
+std::string_view conclusion(const std::set<Validity>& validities) {
+  if (validities.contains(Validity::kInvalid)) {
+    return "Vulkan lets a driver do anything with invalid code, so tell whoever made the shader first.";
+  }
+  if (validities.contains(Validity::kNotChecked)) {
+    return "Some of this code is newer than the validator. Check it with a current spirv-val before you blame the "
+           "driver.";
+  }
+  return "The validator accepts all of this code.";
+}
+
 std::string readme(const Incident& incident, const std::string& fate) {
   const Json device = Json::parse(incident.json).at("device");
   std::string stages;
-  bool valid = true;
+  std::set<Validity> validities;
   for (const IncidentStage& entry : incident.stages) {
-    stages += fmt::format("{}\n  {}, {} bytes: {}\n", entry.title(), entry.original_file(),
-                          entry.stage.original_words().size_bytes(), entry.original_verdict);
-    valid = valid && entry.original_verdict == kValid;
+    if (!entry.original_verdict) continue;
+    const Verdict& verdict = *entry.original_verdict;
+    stages += fmt::format("{}\n  {}, {} bytes, {}{}\n", entry.title(), entry.original_file(),
+                          entry.stage.original_words().size_bytes(), validity_name(verdict.validity),
+                          verdict.fault.empty() ? "" : ": " + verdict.fault);
+    validities.insert(verdict.validity);
   }
   const std::uint32_t driver = device.at("driver_version");
   return printable_lines(fmt::format(
@@ -54,9 +69,7 @@ Under a debugger:   gdb --args whittle replay --here FOLDER
 )",
       incident.command(), fate, incident.device_name, incident.gpu, driver, version_text(driver),
       version_text(device.at("api_version")), spvSoftwareVersionString(),
-      spvTargetEnvDescription(incident.rules.environment), stages,
-      valid ? "The validator accepts all of this code."
-            : "Vulkan lets a driver do anything with invalid code, so tell whoever made the shader first."));
+      spvTargetEnvDescription(incident.rules.environment), stages, conclusion(validities)));
 }
 
 }  // namespace

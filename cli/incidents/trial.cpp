@@ -1,10 +1,12 @@
 #include "cli/incidents/trial.h"
 
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <vulkan/vk_enum_string_helper.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <csignal>
@@ -20,6 +22,7 @@ namespace {
 
 // The child says how far it got, since a driver may exit with any status.
 constexpr std::string_view kStarted = "whittle: calling the driver\n";
+constexpr std::string_view kLacks = "whittle: this device lacks ";
 constexpr std::string_view kReturned = "whittle: it returned ";
 constexpr std::string_view kGaveUp = "whittle: error: ";
 
@@ -47,10 +50,10 @@ void tell(std::string_view text) {
   std::fflush(stdout);
 }
 
-std::string fate_of(const ChildResult& child) {
+Fate fate_of(const ChildResult& child) {
   if (const std::size_t at = child.out.rfind(kReturned); at != std::string::npos) {
     const std::string result(trimmed(std::string_view(child.out).substr(at + kReturned.size())));
-    return result.starts_with("VK_ERROR") ? "fails (" + result + ")" : "passes";
+    return result.starts_with("VK_ERROR") ? Fate{Fate::Kind::kFails, result} : Fate();
   }
   if (const std::size_t at = child.err.rfind(kGaveUp); at != std::string::npos && child.signal == 0) {
     throw Error(std::string(trimmed(std::string_view(child.err).substr(at + kGaveUp.size()))));
@@ -58,12 +61,18 @@ std::string fate_of(const ChildResult& child) {
   if (child.out.find(kStarted) == std::string::npos) {
     fail("the replay {} before it came to the shaders\n{}", child.ending(), child.err);
   }
-  if (child.timed_out || child.signal == SIGALRM) return "hangs";
-  if (child.signal != 0) return fmt::format("crashes (signal {}, {})", child.signal, strsignal(child.signal));
-  return fmt::format("crashes (exit status {})", child.status);
+  if (child.timed_out || child.signal == SIGALRM) return {.kind = Fate::Kind::kHangs};
+  if (child.signal == 0) return {Fate::Kind::kCrashes, fmt::format("exit status {}", child.status)};
+  return {Fate::Kind::kCrashes, fmt::format("signal {}, {}", child.signal, strsignal(child.signal))};
 }
 
 }  // namespace
+
+std::string Fate::text() const {
+  constexpr auto kWords = std::to_array<std::string_view>({"passes", "hangs", "crashes", "fails"});
+  const std::string_view word = kWords.at(static_cast<std::size_t>(kind));
+  return detail.empty() ? std::string(word) : fmt::format("{} ({})", word, detail);
+}
 
 Trial try_incident(const std::filesystem::path& folder, bool rewritten, double time_limit) {
   const ScratchFolder scratch;
@@ -72,12 +81,19 @@ Trial try_incident(const std::filesystem::path& folder, bool rewritten, double t
       run_child({own_path(), "replay", "--here", "--code", rewritten ? "rewritten" : "original", "--timeout",
                  fmt::format("{}", time_limit), folder},
                 {.environment = cache_environment(scratch.path(), false), .time_limit = time_limit + kSetupSeconds});
-  return {.fate = fate_of(child), .seconds = child.seconds, .messages = child.err};
+  const Fate fate = fate_of(child);
+  if (const std::size_t at = child.out.find(kLacks); at != std::string::npos && !fate.passes()) {
+    const std::string_view rest = std::string_view(child.out).substr(at + kLacks.size());
+    fail("there is no verdict: the call does not pass here, but this device lacks {}, which the program had enabled",
+         rest.substr(0, rest.find('\n')));
+  }
+  return {.fate = fate, .seconds = child.seconds, .messages = child.err};
 }
 
 void try_incident_here(const Incident& incident, bool rewritten, double time_limit) {
   setenv(kDisableVariable, "1", 1);
-  const VkResult result = recreate(incident, rewritten, [&] {
+  const VkResult result = recreate(incident, rewritten, [&](std::span<const std::string> lacking) {
+    if (!lacking.empty()) tell(fmt::format("{}{}\n", kLacks, printable(fmt::format("{}", fmt::join(lacking, ", ")))));
     tell(kStarted);
     if (time_limit > 0) end_after(time_limit);
   });

@@ -1,6 +1,7 @@
 // Replaying an incident in a process of its own.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
@@ -8,16 +9,28 @@
 
 namespace whittle::cli {
 
-struct Trial {
-  [[nodiscard]] bool passes() const { return fate == "passes"; }
+// How a call ended. Equal fates mean the same kind of fault.
+struct Fate {
+  enum class Kind : std::uint8_t { kPasses, kHangs, kCrashes, kFails };
 
-  // "passes", "hangs", "crashes (...)" or "fails (...)". Equal texts mean the same kind of fault.
-  std::string fate;
+  [[nodiscard]] bool passes() const { return kind == Kind::kPasses; }
+  [[nodiscard]] bool hangs() const { return kind == Kind::kHangs; }
+  // Such as "hangs" or "fails (VK_ERROR_UNKNOWN)".
+  [[nodiscard]] std::string text() const;
+  bool operator==(const Fate&) const = default;
+
+  Kind kind = Kind::kPasses;
+  std::string detail;  // the signal, exit status or result
+};
+
+struct Trial {
+  Fate fate;
   double seconds = 0;
   std::string messages;  // the child's standard error
 };
 
-// The time limit is the driver call's alone. Throws Error if the call could not be prepared.
+// The time limit is the driver call's alone. Throws Error if the call could not be prepared, or if it did not pass on a
+// device that lacks some of the incident's extensions, which proves nothing.
 Trial try_incident(const std::filesystem::path& folder, bool rewritten, double time_limit);
 
 // The child's side, which never returns. A time limit of 0 is none.

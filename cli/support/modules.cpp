@@ -7,7 +7,6 @@
 #include <spirv/unified1/spirv.hpp>
 
 #include "cli/support/files.h"
-#include "cli/support/instructions.h"
 #include "cli/support/messages.h"
 #include "common/names.h"
 
@@ -20,11 +19,10 @@ constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
 // Assembly text is several times the size of its binary.
 constexpr std::size_t kMaxFileBytes = 8 * kMaxModuleBytes;
 
-std::vector<std::uint32_t> parse_text(std::string text, const std::string& name) {
+std::vector<std::uint32_t> parse_text(const std::string& text, const std::string& name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) fail("{} is UTF-16 text; save it as UTF-8", name);
   if (text.find('\0') != std::string::npos) fail("{} is not SPIR-V: it does not begin with the magic number", name);
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');  // only LF ends a comment
-  Assembly assembly = assemble(text);
+  Assembly assembly = assemble(plain_text(text));
   if (!assembly.fault.empty()) fail("{} is neither a SPIR-V binary nor SPIR-V assembly: {}", name, assembly.fault);
   return std::move(assembly.words);
 }
@@ -41,12 +39,6 @@ std::vector<std::uint32_t> parse_module(const std::string& bytes, const std::str
   std::memcpy(words.data(), bytes.data(), bytes.size());
   if (swapped) std::ranges::transform(words, words.begin(), [](std::uint32_t word) { return __builtin_bswap32(word); });
   return words;
-}
-
-// Whether the instructions fill the module exactly, and the last ends a function.
-bool is_whole(std::span<const std::uint32_t> words) {
-  const std::vector<Instruction> all = instructions_of(words);
-  return !all.empty() && all.back().opcode == spv::OpFunctionEnd && all.back().offset + 1 == words.size();
 }
 
 bool has_extension(const fs::path& path, std::string_view extension) {
@@ -67,17 +59,9 @@ std::vector<std::uint32_t> read_module(const fs::path& path) {
 ValidModule read_valid_module(const fs::path& path) {
   std::vector<std::uint32_t> words = read_module(path);
   const Verdict verdict = find_rules(words);
-  if (verdict.rules) return {std::move(words), *verdict.rules, {}};
-  std::string too_new = find_novelty(words, verdict.fault);
-  if (too_new.empty()) fail("{} is not valid SPIR-V: {}", path.string(), verdict.fault);
-  return {std::move(words), {}, std::move(too_new)};
-}
-
-std::string find_novelty(std::span<const std::uint32_t> words, std::string_view fault) {
-  constexpr std::string_view kUnknownCapability = "Invalid capability operand: ";
-  if (!fault.starts_with(kUnknownCapability) || !is_whole(words)) return {};
-  return fmt::format("it declares capability {}, which is newer than this build's validator (SPIRV-Tools {})",
-                     fault.substr(kUnknownCapability.size()), spvSoftwareVersionString());
+  if (verdict.validity == Validity::kInvalid) fail("{} is not valid SPIR-V: {}", path.string(), verdict.fault);
+  if (verdict.validity == Validity::kNotChecked) return {std::move(words), {}, "it is not checked: " + verdict.fault};
+  return {std::move(words), *verdict.rules, {}};
 }
 
 void write_module(const fs::path& path, std::span<const std::uint32_t> words, bool as_text) {

@@ -27,9 +27,6 @@ struct ValidModule {
 // Throws if the module is invalid.
 ValidModule read_valid_module(const std::filesystem::path& path);
 
-// Fills ValidModule::too_new, given the validator's message.
-std::string find_novelty(std::span<const std::uint32_t> words, std::string_view fault);
-
 // Writes assembly text if asked to or if the name ends in .spvasm, and otherwise a binary.
 void write_module(const std::filesystem::path& path, std::span<const std::uint32_t> words, bool as_text = false);
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -25,6 +26,7 @@ using Words = std::vector<std::uint32_t>;
 
 constexpr std::size_t kMaxJsonBytes = std::size_t{256} << 20U;
 constexpr int kMaxJsonDepth = 200;
+constexpr std::string_view kValid = "valid";
 
 constexpr auto kEnvironments = std::to_array<std::pair<std::string_view, spv_target_env>>({
     {"vulkan1.0", SPV_ENV_VULKAN_1_0},
@@ -45,6 +47,13 @@ constexpr auto kRuleNames = std::to_array<std::pair<const char*, bool Rules::*>>
     {"any_width_bit_operations", &Rules::any_width_bit_operations},
 });
 
+constexpr auto kDescriptorNames = std::to_array<std::pair<const char*, DescriptorLayout Rules::*>>({
+    {"buffer_descriptor", &Rules::buffer_descriptor},
+    {"image_descriptor", &Rules::image_descriptor},
+    {"sampler_descriptor", &Rules::sampler_descriptor},
+    {"tensor_descriptor", &Rules::tensor_descriptor},
+});
+
 constexpr auto kCommands = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"graphics", "vkCreateGraphicsPipelines"},
     {"compute", "vkCreateComputePipelines"},
@@ -58,7 +67,29 @@ Rules read_rules(const Json& json) {
   const auto name = json.at("environment").get<std::string>();
   if (!spvParseTargetEnv(name.c_str(), &rules.environment)) throw std::runtime_error("unknown environment " + name);
   for (const auto& [key, rule] : kRuleNames) rules.*rule = json.value(key, false);
+  for (const auto& [key, layout] : kDescriptorNames) {
+    if (!json.contains(key)) continue;
+    rules.*layout = {.size = json[key].at("size"), .alignment = json[key].at("alignment")};
+    if (!std::has_single_bit((rules.*layout).alignment)) throw std::runtime_error("an alignment is not a power of 2");
+  }
   return rules;
+}
+
+// Readers of version 1 take any verdict but "valid" or none for a fault, so "not checked" has a member of its own.
+void write_verdict(Json& stage, const std::string& code, const std::optional<Verdict>& verdict) {
+  stage[code + "_verdict"] = "";
+  if (!verdict) return;
+  stage[code + (verdict->validity == Validity::kNotChecked ? "_not_checked" : "_verdict")] =
+      verdict->validity == Validity::kValid ? std::string(kValid) : verdict->fault;
+}
+
+std::optional<Verdict> read_verdict(const Json& stage, const std::string& code) {
+  if (const auto why = stage.find(code + "_not_checked"); why != stage.end()) {
+    return Verdict{.validity = Validity::kNotChecked, .fault = *why};
+  }
+  const std::string text = stage.value(code + "_verdict", "");
+  if (text.empty()) return std::nullopt;
+  return text == kValid ? Verdict() : Verdict{.validity = Validity::kInvalid, .fault = text};
 }
 
 // Hashes become file names, and an incident may come from anyone.
@@ -73,8 +104,8 @@ template <class FindCode>
 IncidentStage read_stage(const Json& json, const FindCode& find_code) {
   IncidentStage entry{.shader = read_hash(json.at("shader")),
                       .variant = read_hash(json.at("variant")),
-                      .original_verdict = json.value("original_verdict", ""),
-                      .rewritten_verdict = json.value("rewritten_verdict", "")};
+                      .original_verdict = read_verdict(json, "original"),
+                      .rewritten_verdict = read_verdict(json, "rewritten")};
   Stage& stage = entry.stage;
   const auto* kind = std::ranges::find(kStageNames, json.at("stage").get<std::string>(), &StageName::name);
   if (kind != kStageNames.end()) stage.kind = static_cast<VkShaderStageFlagBits>(kind->vulkan_bit);
@@ -126,12 +157,14 @@ Incident read_incident(std::string text, const FindCode& find_code) try {
   throw std::runtime_error(error.what());
 }
 
-std::string verdict_lines(std::string_view code, std::size_t words, const std::string& verdict) {
+std::string verdict_lines(std::string_view code, std::size_t words, const std::optional<Verdict>& verdict) {
   std::string text = fmt::format("\n  {}: ", code);
   if (words == 0) return text + "not kept";
   text += fmt::format("{} bytes", words * sizeof(std::uint32_t));
-  if (verdict.empty() || verdict == kValid) return text + (verdict.empty() ? "" : ", valid");
-  return text + fmt::format(", INVALID: {}", fmt::join(split(verdict, '\n'), "\n    "));
+  if (!verdict) return text;
+  if (verdict->validity == Validity::kValid) return text + ", valid";
+  return text + fmt::format(", {}: {}", verdict->validity == Validity::kInvalid ? "INVALID" : "not checked",
+                            fmt::join(split(verdict->fault, '\n'), "\n    "));
 }
 
 }  // namespace
@@ -144,6 +177,11 @@ std::string rules_json(const Rules& rules) {
   const auto* environment = std::ranges::find(kEnvironments, rules.environment, [](auto row) { return row.second; });
   std::string text = fmt::format(R"({{"environment":"{}")", environment->first);
   for (const auto& [key, rule] : kRuleNames) text += fmt::format(R"(,"{}":{})", key, rules.*rule);
+  for (const auto& [key, member] : kDescriptorNames) {
+    const DescriptorLayout& layout = rules.*member;
+    if (layout.size != 0)
+      text += fmt::format(R"(,"{}":{{"size":{},"alignment":{}}})", key, layout.size, layout.alignment);
+  }
   return text + '}';
 }
 
@@ -168,9 +206,12 @@ Incident Incident::from_record(std::string_view record) {
 }
 
 Incident Incident::load(const fs::path& folder) {
-  const auto find_code = [&](const std::string& file, const std::string& /*hash*/) {
+  const auto find_code = [&](const std::string& file, const std::string& hash) {
     std::error_code error;
-    return fs::exists(folder / file, error) ? to_words(read_bytes(folder / file, kMaxModuleBytes)) : Words();
+    if (hash.empty() || !fs::exists(folder / file, error)) return Words();
+    const std::string bytes = read_bytes(folder / file, kMaxModuleBytes);
+    if (hash_text(digest(bytes)) == hash) return to_words(bytes);
+    throw std::runtime_error(fmt::format("{} is damaged or was edited: its hash is not {}", file, hash));
   };
   Incident incident = read_incident(read_bytes(folder / kIncidentFile, kMaxJsonBytes), find_code);
   incident.id = folder.filename();
@@ -187,10 +228,9 @@ bool Incident::save(const fs::path& folder) const {
     std::string members = "{";
     append_stage_members(members, entry.stage);
     Json& stage = description["stages"].emplace_back(Json::parse(members + '}'));
-    stage.update({{"shader", entry.shader},
-                  {"variant", entry.variant},
-                  {"original_verdict", entry.original_verdict},
-                  {"rewritten_verdict", entry.rewritten_verdict}});
+    stage.update({{"shader", entry.shader}, {"variant", entry.variant}});
+    write_verdict(stage, "original", entry.original_verdict);
+    write_verdict(stage, "rewritten", entry.rewritten_verdict);
     files[entry.original_file()] = entry.stage.original_words();
     files[entry.rewritten_file()] = entry.stage.ruling.words;
   }
@@ -209,9 +249,8 @@ bool Incident::has_rewritten_code() const {
 void Incident::judge(std::size_t stage_limit) {
   for (IncidentStage& entry : std::span(stages).first(std::min(stage_limit, stages.size()))) {
     const Stage& stage = entry.stage;
-    if (stage.shader) entry.original_verdict = find_input_fault(rules, stage).value_or(std::string(kValid));
-    if (stage.ruling.words.empty()) continue;
-    entry.rewritten_verdict = find_fault_in_context(stage.ruling.words, rules).value_or(std::string(kValid));
+    if (stage.shader) entry.original_verdict = judge_input(rules, stage);
+    if (!stage.ruling.words.empty()) entry.rewritten_verdict = judge_in_context(stage.ruling.words, rules);
   }
 }
 

@@ -21,7 +21,6 @@ inline constexpr std::string_view kModuleRoute = "shader-module";
 inline constexpr std::string_view kHung = "hung";
 inline constexpr std::string_view kSlow = "slow";
 inline constexpr std::string_view kDied = "died";
-inline constexpr std::string_view kValid = "valid";
 
 struct IncidentStage {
   [[nodiscard]] std::string original_file() const { return shader + ".original.spv"; }
@@ -32,14 +31,15 @@ struct IncidentStage {
   std::string shader;   // its hash, known even where the code was not kept
   std::string variant;  // by which the create infos name it
   Stage stage;
-  // kValid or the validator's message; empty if there is no such code, or it has not been judged.
-  std::string original_verdict;
-  std::string rewritten_verdict;
+  // Nothing if there is no such code, or it has not been judged.
+  std::optional<Verdict> original_verdict;
+  std::optional<Verdict> rewritten_verdict;
 };
 
 struct Incident {
   // From a FlightFile's record. Its status is kDied.
   static Incident from_record(std::string_view record);
+  // Code that does not match its hash counts as damage.
   static Incident load(const std::filesystem::path& folder);
 
   // Gives false, and may leave some of the files, if the disk does not take it.

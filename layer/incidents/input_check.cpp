@@ -1,7 +1,6 @@
 // Validates the application's own code: always, or once something speaks against it.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 #include "incidents/addons.h"
@@ -12,13 +11,10 @@
 namespace whittle {
 namespace {
 
-// The optimizer refuses what is malformed, but also what is merely new to it or too large, and validating that would
-// slow a healthy program down.
-bool was_refused_as_malformed(const Stage& stage) {
-  constexpr auto kInnocent = std::to_array<std::string_view>({"not understood", "unknown", "limit", "too "});
+// Only the validator can tell whether that was for a fault in the module.
+bool was_refused_by_optimizer(const Stage& stage) {
   const bool analysed = stage.cached || stage.times.analyse != Duration();
-  const auto mentioned = [&](std::string_view word) { return stage.ruling.reason.find(word) != std::string::npos; };
-  return stage.ruling.outcome == Outcome::kSkipped && analysed && std::ranges::none_of(kInnocent, mentioned);
+  return stage.ruling.outcome == Outcome::kSkipped && analysed;
 }
 
 class InputCheck final : public Addon {
@@ -33,9 +29,9 @@ class InputCheck final : public Addon {
     VkResult result = VK_SUCCESS;
     for (const Stage& stage : creation.stages) {
       if (!stage.shader || stage.ruling.outcome == Outcome::kReplaced) continue;
-      const bool suspect = always_ || stage.rejected || was_refused_as_malformed(stage) ||
+      const bool suspect = always_ || stage.rejected || was_refused_by_optimizer(stage) ||
                            (!stage.rewritten() && stage.shader->has_broken_blocks());
-      if (suspect && !passes(stage) && fails_) result = VK_ERROR_VALIDATION_FAILED_EXT;
+      if (suspect && check(stage) == Validity::kInvalid && fails_) result = VK_ERROR_VALIDATION_FAILED_EXT;
     }
     return result;
   }
@@ -44,31 +40,43 @@ class InputCheck final : public Addon {
     const bool out_of_memory = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
     if (always_ || result >= 0 || out_of_memory) return;
     for (const Stage& stage : creation.stages) {
-      if (stage.shader && !stage.rewritten()) passes(stage);
+      if (stage.shader && !stage.rewritten()) check(stage);
     }
   }
 
  private:
-  // Empty if it is valid. A later launch validates nothing again.
-  std::string fault_of(const Stage& stage) {
+  // A later launch validates nothing again: the cache holds a byte for the validity, and then the fault.
+  Verdict verdict_on(const Stage& stage) {
     const std::array parts = {stage.content(), device_.validator.identity(), digest("input")};
     const Digest key = digest(std::as_bytes(std::span(parts)));
-    if (const auto known = device_.instance.cache.find(key)) {
-      return {reinterpret_cast<const char*>(known->data()), known->size()};
+    if (const auto known = device_.instance.cache.find(key); known && !known->empty()) {
+      return {.validity = static_cast<Validity>(known->front()),
+              .fault = std::string(reinterpret_cast<const char*>(known->data()) + 1, known->size() - 1)};
     }
-    std::string fault = find_input_fault(device_.validator.rules(), stage).value_or("");
-    device_.instance.cache.store(key, std::as_bytes(std::span(fault)));
-    return fault;
+    Verdict verdict = judge_input(device_.validator.rules(), stage);
+    const std::string record = static_cast<char>(verdict.validity) + verdict.fault;
+    device_.instance.cache.store(key, std::as_bytes(std::span(record)));
+    return verdict;
   }
 
-  bool passes(const Stage& stage) {
-    const std::string fault = fault_of(stage);
-    const char* id = fails_ ? "refused-input" : "invalid-input";
-    if (fault.empty() || !log_.first_time(id, stage.shader->digest())) return fault.empty();
-    log_.write(fails_ ? LogLevel::kError : LogLevel::kWarning, id,
-               fmt::format("{}: the program's own SPIR-V is invalid, {}: {}", describe(stage),
-                           fails_ ? "so the call fails" : "and the driver may hang or crash on it", fault));
-    return false;
+  // Logs what there is to say of the stage, once for each shader.
+  Validity check(const Stage& stage) {
+    const Verdict verdict = verdict_on(stage);
+    if (verdict.validity == Validity::kInvalid) {
+      say_once(fails_ ? LogLevel::kError : LogLevel::kWarning, fails_ ? "refused-input" : "invalid-input", stage,
+               fmt::format("invalid, {}: {}", fails_ ? "so the call fails" : "and the driver may hang or crash on it",
+                           verdict.fault));
+    } else if (verdict.validity == Validity::kNotChecked) {
+      // Whoever asked for every stage to be checked must not take silence for a pass.
+      say_once(always_ ? LogLevel::kWarning : LogLevel::kInfo, "unchecked-input", stage,
+               "not checked: " + verdict.fault);
+    }
+    return verdict.validity;
+  }
+
+  void say_once(LogLevel level, const char* id, const Stage& stage, std::string_view finding) {
+    if (!log_.wants(level) || !log_.first_time(id, stage.shader->digest())) return;
+    log_.write(level, id, fmt::format("{}: the program's own SPIR-V is {}", describe(stage), finding));
   }
 
   Device& device_;

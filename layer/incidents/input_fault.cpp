@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kHeaderWords = 5;
 constexpr std::size_t kContextLines = 3;
 constexpr std::size_t kContextColumns = 120;
+// The oldest supported headers lack its name.
+constexpr std::uint32_t kOpAbortKhr = 5121;
 
 constexpr std::uint32_t first_word(std::size_t length, spv::Op opcode) {
   return static_cast<std::uint32_t>(length << spv::WordCountShift) | opcode;
@@ -70,34 +72,37 @@ std::vector<std::string_view> instruction_lines(std::string_view text) {
 
 }  // namespace
 
-std::optional<std::string> find_fault_in_context(std::span<const std::uint32_t> words, const Rules& rules) {
-  std::size_t failing = 0;
-  std::optional<std::string> fault = find_fault(words, rules, &failing);
-  // The number means something else unless the message ends with the instruction.
-  const std::size_t quotation = fault ? fault->rfind("\n  ") : std::string::npos;
-  if (quotation == std::string::npos || failing == 0) return fault;
+Verdict judge_in_context(std::span<const std::uint32_t> words, const Rules& rules) {
+  Verdict verdict = judge(words, rules);
+  const std::size_t failing = verdict.instruction;
+  if (failing == 0) return verdict;
   const std::string text = disassemble(words).value_or("");
   const std::vector<std::string_view> lines = instruction_lines(text);
-  if (failing > lines.size()) return fault;
-  fault->erase(quotation);
+  if (failing > lines.size()) return verdict;
+  verdict.fault.erase(verdict.fault.rfind("\n  "));
   const std::size_t last = std::min(failing + kContextLines, lines.size());
   for (std::size_t number = failing - std::min(failing - 1, kContextLines); number <= last; ++number) {
     const std::string_view line = lines[number - 1];
-    *fault += fmt::format("\n{} {:>4} {}", number == failing ? '>' : ' ', number,
-                          line.substr(0, std::min(line.find('\n'), kContextColumns)));
+    verdict.fault += fmt::format("\n{} {:>4} {}", number == failing ? '>' : ' ', number,
+                                 line.substr(0, std::min(line.find('\n'), kContextColumns)));
   }
-  return fault;
+  return verdict;
+}
+
+Verdict judge_input(const Rules& rules, const Stage& stage) {
+  Verdict verdict = judge_in_context(stage.original_words(), rules);
+  // A module on its own has not been given its constants yet.
+  if (verdict.validity != Validity::kValid || stage.kind == 0) return verdict;
+  const std::vector<std::uint32_t> frozen = freeze_constants(stage);
+  if (std::ranges::equal(frozen, stage.original_words())) return verdict;
+  verdict = judge_in_context(frozen, rules);
+  if (verdict.validity == Validity::kInvalid) verdict.fault.insert(0, "once specialized: ");
+  return verdict;
 }
 
 std::optional<std::string> find_input_fault(const Rules& rules, const Stage& stage) {
-  if (!stage.shader) return std::nullopt;
-  if (auto fault = find_fault_in_context(stage.original_words(), rules)) return fault;
-  // A module on its own has not been given its constants yet.
-  if (stage.kind == 0) return std::nullopt;
-  const std::vector<std::uint32_t> frozen = freeze_constants(stage);
-  if (std::ranges::equal(frozen, stage.original_words())) return std::nullopt;
-  const auto fault = find_fault_in_context(frozen, rules);
-  return fault ? std::optional("once specialized: " + *fault) : std::nullopt;
+  Verdict verdict = judge_input(rules, stage);
+  return verdict.validity == Validity::kValid ? std::nullopt : std::optional(std::move(verdict.fault));
 }
 
 std::size_t count_broken_blocks(std::span<const std::uint32_t> words) {
@@ -130,7 +135,7 @@ std::size_t count_broken_blocks(std::span<const std::uint32_t> words) {
 bool ends_block(std::uint32_t opcode) {
   return (opcode >= spv::OpBranch && opcode <= spv::OpUnreachable) || opcode == spv::OpTerminateInvocation ||
          opcode == spv::OpIgnoreIntersectionKHR || opcode == spv::OpTerminateRayKHR ||
-         opcode == spv::OpEmitMeshTasksEXT;
+         opcode == spv::OpEmitMeshTasksEXT || opcode == kOpAbortKhr;
 }
 
 }  // namespace whittle

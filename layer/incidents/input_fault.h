@@ -11,13 +11,17 @@
 
 namespace whittle {
 
-// The validator's message, then the failing instruction among its neighbours, a line each.
-std::optional<std::string> find_fault_in_context(std::span<const std::uint32_t> words, const Rules& rules);
+// The fault is the validator's message, then the failing instruction among its neighbours, a line each.
+Verdict judge_in_context(std::span<const std::uint32_t> words, const Rules& rules);
 
-// The same for a stage's original, as given or with the stage's constants in place.
+// The same for a stage's original, as given and with the stage's constants in place. The stage must have a shader.
+Verdict judge_input(const Rules& rules, const Stage& stage);
+
+// The fault, unless that verdict is kValid.
 std::optional<std::string> find_input_fault(const Rules& rules, const Stage& stage);
 
-// How often the nesting of functions, blocks and instructions is wrong. One scan, far cheaper than validating.
+// How often the nesting of functions, blocks and instructions is wrong. One scan, far cheaper than validating. It is
+// only a cause to validate, since a later SPIR-V may end a block in a new way.
 std::size_t count_broken_blocks(std::span<const std::uint32_t> words);
 
 bool ends_block(std::uint32_t opcode);

@@ -38,13 +38,18 @@ Words read_replacement(const fs::path& path, const Stage& stage) {
 void check_replacement(const Device& device, Stage stage, const Words& words) {
   stage.shader = Shader::make(words.data(), words.size() * sizeof words[0], Shader::Storage::kBorrow);
   if (!stage.shader) throw std::runtime_error("it is shorter than a SPIR-V header, or larger than 64 MiB");
-  if (const auto fault = find_input_fault(device.validator.rules(), stage))
-    throw std::runtime_error("it is invalid: " + *fault);
+  if (const Verdict verdict = judge_input(device.validator.rules(), stage); verdict.validity != Validity::kValid) {
+    throw std::runtime_error(fmt::format("it is {}: {}", validity_name(verdict.validity), verdict.fault));
+  }
   const Module module = stage.shader->analysis();
   const auto serves = [&](const EntryPoint& entry) {
     return entry.name == stage.entry_point && stage_name(entry.execution_model) == vulkan_stage_name(stage.kind);
   };
-  if (std::ranges::none_of(module.entry_points(), serves)) throw std::runtime_error("it lacks that entry point");
+  if (std::ranges::none_of(module.entry_points(), serves)) {
+    // A refused module's list may be incomplete.
+    throw std::runtime_error(module.refusal().empty() ? "it lacks that entry point"
+                                                      : "that entry point cannot be found: " + module.refusal());
+  }
   for (const SpecConstant& declared : module.constants()) {
     const Constant* given = stage.find_constant(declared.id);
     if (!given || given->size == declared.size) continue;

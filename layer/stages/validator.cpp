@@ -32,6 +32,29 @@ std::size_t helpers_for(std::span<Validator::Job* const> jobs) {
 
 }  // namespace
 
+Rules with_descriptor_layouts(Rules rules, [[maybe_unused]] const VkuInstanceDispatchTable& commands,
+                              [[maybe_unused]] VkPhysicalDevice physical,
+                              [[maybe_unused]] const VkDeviceCreateInfo& info) {
+#ifdef VK_EXT_descriptor_heap
+  const auto* features = find_in_chain<VkPhysicalDeviceDescriptorHeapFeaturesEXT>(info.pNext);
+  if (!features || !features->descriptorHeap || !commands.GetPhysicalDeviceProperties2) return rules;
+  VkPhysicalDeviceDescriptorHeapTensorPropertiesARM tensors = vku::InitStructHelper();
+  VkPhysicalDeviceDescriptorHeapPropertiesEXT heaps =
+      vku::InitStructHelper(has_extension(info, VK_ARM_TENSORS_EXTENSION_NAME) ? &tensors : nullptr);
+  VkPhysicalDeviceProperties2 properties = vku::InitStructHelper(&heaps);
+  commands.GetPhysicalDeviceProperties2(physical, &properties);
+  const auto layout = [](VkDeviceSize size, VkDeviceSize alignment) {
+    // The validator divides by it.
+    return DescriptorLayout{static_cast<std::uint32_t>(size), std::max(static_cast<std::uint32_t>(alignment), 1U)};
+  };
+  rules.buffer_descriptor = layout(heaps.bufferDescriptorSize, heaps.bufferDescriptorAlignment);
+  rules.image_descriptor = layout(heaps.imageDescriptorSize, heaps.imageDescriptorAlignment);
+  rules.sampler_descriptor = layout(heaps.samplerDescriptorSize, heaps.samplerDescriptorAlignment);
+  rules.tensor_descriptor = layout(tensors.tensorDescriptorSize, tensors.tensorDescriptorAlignment);
+#endif
+  return rules;
+}
+
 Validator::Validator(const Rules& rules) : rules_(rules), identity_(digest(fingerprint(rules))) {}
 
 void Validator::validate(std::span<Job> jobs) {

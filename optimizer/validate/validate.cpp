@@ -2,19 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
+#include <tuple>
+
+#include "novelty.h"
+#include "spirv_tools.h"
 
 namespace whittle {
 namespace {
-
-template <class T, void (*kDestroy)(T*)>
-struct Destroyer {
-  void operator()(T* object) const { kDestroy(object); }
-};
-template <class T, void (*kDestroy)(T*)>
-using Owned = std::unique_ptr<T, Destroyer<T, kDestroy>>;
-using Context = Owned<spv_context_t, spvContextDestroy>;
-using Diagnostic = Owned<spv_diagnostic_t, spvDiagnosticDestroy>;
 
 constexpr std::array kUniversalByMinor = {SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2,
                                           SPV_ENV_UNIVERSAL_1_3, SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5,
@@ -23,10 +17,26 @@ constexpr std::array kVulkanByMinor = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,  
                                        SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_1_SPIRV_1_4, SPV_ENV_VULKAN_1_2,
                                        SPV_ENV_VULKAN_1_3};
 
-Context make_context(spv_target_env environment) { return Context(spvContextCreate(environment)); }
+// Releases of SPIRV-Tools from before descriptor heaps lack these options. The template lets the compiler find out.
+template <class Options>
+void set_descriptor_layouts([[maybe_unused]] Options options, [[maybe_unused]] const Rules& rules) {
+  if constexpr (requires { spvValidatorOptionsSetBufferDescriptorLayout(options, 0, 1); }) {
+    const auto& [buffer, image, sampler, tensor] =
+        std::tie(rules.buffer_descriptor, rules.image_descriptor, rules.sampler_descriptor, rules.tensor_descriptor);
+    spvValidatorOptionsSetBufferDescriptorLayout(options, buffer.size, buffer.alignment);
+    spvValidatorOptionsSetImageDescriptorLayout(options, image.size, image.alignment);
+    spvValidatorOptionsSetSamplerDescriptorLayout(options, sampler.size, sampler.alignment);
+    spvValidatorOptionsSetTensorDescriptorLayout(options, tensor.size, tensor.alignment);
+  }
+}
 
-std::optional<std::string> run_validator(std::span<const std::uint32_t> words, const Rules& rules, bool friendly_names,
-                                         std::size_t* instruction = nullptr) {
+struct Answer {
+  bool accepted = false;
+  std::string message;  // a warning, if the module is accepted
+  std::size_t position = 0;
+};
+
+Answer run_validator(std::span<const std::uint32_t> words, const Rules& rules, bool friendly_names) {
   const Owned<spv_validator_options_t, spvValidatorOptionsDestroy> options(spvValidatorOptionsCreate());
   spvValidatorOptionsSetRelaxBlockLayout(options.get(), rules.relaxed_block_layout);
   spvValidatorOptionsSetUniformBufferStandardLayout(options.get(), rules.uniform_buffer_standard_layout);
@@ -35,6 +45,7 @@ std::optional<std::string> run_validator(std::span<const std::uint32_t> words, c
   spvValidatorOptionsSetAllowLocalSizeId(options.get(), rules.local_size_id);
   spvValidatorOptionsSetAllowOffsetTextureOperand(options.get(), rules.offset_texture_operand);
   spvValidatorOptionsSetAllowVulkan32BitBitwise(options.get(), rules.any_width_bit_operations);
+  set_descriptor_layouts(options.get(), rules);
   spvValidatorOptionsSetFriendlyNames(options.get(), friendly_names);
 
   spv_const_binary_t binary{words.data(), words.size()};
@@ -42,11 +53,32 @@ std::optional<std::string> run_validator(std::span<const std::uint32_t> words, c
   const spv_result_t status =
       spvValidateWithOptions(make_context(rules.environment).get(), options.get(), &binary, &raw);
   const Diagnostic diagnostic(raw);
-  if (status == SPV_SUCCESS) return std::nullopt;
-  if (instruction) *instruction = diagnostic ? diagnostic->position.index : 0;
-  std::string message = diagnostic ? diagnostic->error : "the validator gave no message";
+  const bool accepted = status == SPV_SUCCESS;
+  if (!diagnostic) return {.accepted = accepted, .message = accepted ? "" : "the validator gave no message"};
+  std::string message = diagnostic->error;
   message.erase(message.find_last_not_of(" \n") + 1);
-  return message;
+  return {.accepted = accepted, .message = std::move(message), .position = diagnostic->position.index};
+}
+
+// Friendly names cost a second pass over the module, and only a message needs them.
+std::string friendly_message(std::span<const std::uint32_t> words, const Rules& rules) {
+  return run_validator(words, rules, true).message;
+}
+
+Verdict to_verdict(std::span<const std::uint32_t> words, const Rules& rules, const Answer& answer) {
+  const std::optional<Rules> passed = answer.accepted ? std::optional(rules) : std::nullopt;
+  if (const auto novelty = answer.message.empty() ? std::nullopt : find_novelty(words, answer.message)) {
+    if (!is_whole(words)) return {.validity = Validity::kInvalid, .fault = "the module is truncated or damaged"};
+    return {.validity = Validity::kNotChecked,
+            .fault = "it uses " + *novelty + ", which is newer than this build's validator (SPIRV-Tools " +
+                     spvSoftwareVersionString() + ")",
+            .rules = passed};
+  }
+  if (answer.accepted) return {.rules = passed};
+  std::string message = friendly_message(words, rules);
+  // The position means something else unless the message ends with an instruction.
+  const bool quotes = message.find("\n  ") != std::string::npos;
+  return {.validity = Validity::kInvalid, .fault = std::move(message), .instruction = quotes ? answer.position : 0};
 }
 
 std::size_t minor_version(std::span<const std::uint32_t> words) {
@@ -66,14 +98,25 @@ std::string fingerprint(const Rules& rules) {
                           rules.any_width_bit_operations}) {
     text += rule ? '1' : '0';
   }
+  for (const auto& [size, alignment] :
+       {rules.buffer_descriptor, rules.image_descriptor, rules.sampler_descriptor, rules.tensor_descriptor}) {
+    text.append(", ").append(std::to_string(size)).append(":").append(std::to_string(alignment));
+  }
   return text;
 }
 
-std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules,
-                                      std::size_t* instruction) {
-  // Friendly names cost a second pass over the module, and only a message needs them.
-  const std::optional<std::string> fault = run_validator(words, rules, false, instruction);
-  return fault ? run_validator(words, rules, true).value_or(*fault) : fault;
+std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules) {
+  if (run_validator(words, rules, false).accepted) return std::nullopt;
+  return friendly_message(words, rules);
+}
+
+std::string_view validity_name(Validity validity) {
+  constexpr auto kNames = std::to_array<std::string_view>({"valid", "invalid", "not checked"});
+  return kNames.at(static_cast<std::size_t>(validity));
+}
+
+Verdict judge(std::span<const std::uint32_t> words, const Rules& rules) {
+  return to_verdict(words, rules, run_validator(words, rules, false));
 }
 
 Verdict find_rules(std::span<const std::uint32_t> words) {
@@ -81,12 +124,11 @@ Verdict find_rules(std::span<const std::uint32_t> words) {
   const auto with_every_feature = [](spv_target_env environment) {
     return Rules{environment, true, true, true, true, true, true, true};
   };
-  const Rules plain = with_every_feature(kUniversalByMinor.at(minor));
-  for (const Rules& rules :
-       {Rules{.environment = kVulkanByMinor.at(minor)}, with_every_feature(SPV_ENV_VULKAN_1_3), plain}) {
-    if (!run_validator(words, rules, false)) return {.rules = rules, .fault = {}};
+  for (const Rules& rules : {Rules{.environment = kVulkanByMinor.at(minor)}, with_every_feature(SPV_ENV_VULKAN_1_3)}) {
+    if (const Answer answer = run_validator(words, rules, false); answer.accepted)
+      return to_verdict(words, rules, answer);
   }
-  return {.rules = std::nullopt, .fault = run_validator(words, plain, true).value_or("")};
+  return judge(words, with_every_feature(kUniversalByMinor.at(minor)));
 }
 
 Assembly assemble(std::string_view text, spv_target_env environment) {
@@ -95,6 +137,9 @@ Assembly assemble(std::string_view text, spv_target_env environment) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (const std::size_t at = text.find(kVersionComment); at != std::string_view::npos) {
     const std::string_view minor = text.substr(at + kVersionComment.size(), 1);
+    if (minor >= "7" && minor <= "9") {
+      return {.words = {}, .fault = "SPIR-V 1." + std::string(minor) + " is newer than this build's assembler"};
+    }
     if (minor >= "0" && minor <= "6") environment = kUniversalByMinor.at(static_cast<std::size_t>(minor[0] - '0'));
   }
   spv_binary raw_binary = nullptr;
