@@ -1,0 +1,1 @@
+whittle_add_test(formats SOURCES formats_test.cpp LIBRARIES whittle_incident_fixture nlohmann_json::nlohmann_json)
