@@ -2,12 +2,12 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 get_target_property(spirv_include_folders SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
 find_path(WHITTLE_GRAMMAR_DIR spirv.core.grammar.json
   HINTS ${spirv_include_folders} PATH_SUFFIXES spirv/unified1 NO_DEFAULT_PATH NO_CACHE NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-add_custom_command(OUTPUT grammar_tables.inc
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/words/generate_grammar.py ${WHITTLE_GRAMMAR_DIR} grammar_tables.inc
+add_custom_command(OUTPUT grammar_tables.inc newer_names.h
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/words/generate_grammar.py ${WHITTLE_GRAMMAR_DIR} .
   DEPENDS words/generate_grammar.py ${WHITTLE_GRAMMAR_DIR}/spirv.core.grammar.json VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS words/*.cpp analyse/*.cpp ir/*.cpp specialize/*.cpp emit/*.cpp report/*.cpp)
-add_library(whittle_optimizer STATIC module.cpp ${sources} grammar_tables.inc)
+file(GLOB sources CONFIGURE_DEPENDS words/*.cpp analyse/*.cpp ir/*.cpp specialize/*.cpp emit/*.cpp report/*.cpp verify/*.cpp)
+add_library(whittle_optimizer STATIC module.cpp ${sources} grammar_tables.inc newer_names.h)
 target_include_directories(whittle_optimizer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 add_library(Whittle::optimizer ALIAS whittle_optimizer)
 set_target_properties(whittle_optimizer PROPERTIES EXPORT_NAME optimizer)

@@ -6,7 +6,7 @@ namespace whittle {
 
 struct Module::State {
   Program program;
-  std::string refusal;
+  Refusal refusal;
 };
 
 Module::Module(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -16,14 +16,15 @@ Module Module::analyse(std::span<const std::uint32_t> words) {
   try {
     whittle::analyse(words, state->program);
   } catch (Refusal& refusal) {
-    state->refusal = std::move(refusal.reason);
+    state->refusal = std::move(refusal);
     state->program = {.entry_points = std::move(state->program.entry_points),
                       .constants = std::move(state->program.constants)};
   }
   return Module(std::move(state));
 }
 
-const std::string& Module::refusal() const { return state_->refusal; }
+const std::string& Module::refusal() const { return state_->refusal.reason; }
+Cause Module::refusal_cause() const { return state_->refusal.cause; }
 std::span<const EntryPoint> Module::entry_points() const { return state_->program.entry_points; }
 std::span<const SpecConstant> Module::constants() const { return state_->program.constants; }
 std::size_t Module::memory_bytes() const { return state_->program.memory_bytes(); }
@@ -36,11 +37,11 @@ std::optional<std::size_t> Module::find_entry_point(std::string_view name, std::
 }
 
 Result Module::specialize(const Options& options) const {
-  if (!state_->refusal.empty()) return {.reason = state_->refusal};
+  if (refusal_cause() != Cause::kNone) return {.reason = refusal(), .cause = refusal_cause()};
   try {
     return whittle::specialize(state_->program, options);
   } catch (Refusal& refusal) {
-    return {.reason = std::move(refusal.reason)};
+    return {.reason = std::move(refusal.reason), .cause = refusal.cause};
   }
 }
 

@@ -1,8 +1,8 @@
 // Reads a module, imports its functions, and works out what depends on the whole call graph.
 #include <limits>
-#include <unordered_set>
 
 #include "analyse/importer.h"
+#include "analyse/sample_shading.h"
 
 namespace whittle {
 namespace {
@@ -16,7 +16,6 @@ void measure_calls(Program& program, std::span<const std::vector<FunctionIndex>>
   std::vector<FunctionIndex> ready;
   for (FunctionIndex index = 0; index < program.functions.size(); ++index) {
     Function& function = program.functions[index];
-    function.expanded_steps = function.end - function.begin;
     function.call_sites = static_cast<std::uint32_t>(callers[index].size());
     if (waiting[index] == 0) ready.push_back(index);
   }
@@ -31,17 +30,33 @@ void measure_calls(Program& program, std::span<const std::vector<FunctionIndex>>
   if (ready.size() != program.functions.size()) refuse("it has a recursive function");
 }
 
+bool must_stay_a_parameter(const Program& program, Id id) {
+  if (!has_own_decorations(program.definitions[id].traits)) return false;
+  const InstructionView type = program.defining(program.defining(id).type());
+  const bool is_pointer = type.opcode() == spv::OpTypePointer || type.opcode() == spv::OpTypeUntypedPointerKHR;
+  const Word storage_class = is_pointer ? type[2] : Word{spv::StorageClassUniformConstant};
+  bool must_stay = false;
+  program.for_each_decoration(
+      id, [&](Word, Words decoration) { must_stay |= forbids_inlining(decoration[0], storage_class); });
+  return must_stay;
+}
+
 void link_calls(Program& program) {
   std::vector<std::vector<FunctionIndex>> callers(program.functions.size());
   for (FunctionIndex index = 0; index < program.functions.size(); ++index) {
     Function& function = program.functions[index];
-    // Inlining would lose a parameter's own memory qualifiers.
-    const bool has_volatile_parameter = std::ranges::any_of(
-        function.parameters, [&](Id id) { return (program.definitions[id].flags & Definition::kVolatile) != 0; });
-    function.inlinable = function.begin != function.end && !has_volatile_parameter &&
+    function.expanded_steps = function.end - function.begin;
+    const bool needs_parameters =
+        std::ranges::any_of(function.parameters, [&](Id id) { return must_stay_a_parameter(program, id); });
+    function.inlinable = function.begin != function.end && !needs_parameters &&
                          (program.at(function.offset)[3] & spv::FunctionControlDontInlineMask) == 0;
     for (const Step& step : std::span(program.steps).subspan(function.begin, function.end - function.begin)) {
-      if (step.kind != StepKind::kCall) continue;
+      if (step.kind != StepKind::kCall && step.kind != StepKind::kDebug) [[likely]]
+        continue;
+      if (step.kind == StepKind::kDebug) {
+        --function.expanded_steps;
+        continue;
+      }
       if (program.at(step.offset).operands().size() != program.functions[step.b].parameters.size() + 1) {
         refuse("a call has the wrong number of arguments");
       }
@@ -51,18 +66,7 @@ void link_calls(Program& program) {
   measure_calls(program, callers);
 }
 
-bool is_per_sample_input(const Program& program, Id id) {
-  const InstructionView variable = program.defining(id);
-  if (variable.opcode() != spv::OpVariable || variable[3] != spv::StorageClassInput) return false;
-  InstructionView type = program.defining(variable[1]);
-  if (type.opcode() != spv::OpTypePointer) return false;
-  Id element = type[3];
-  if (type = program.defining(element); type.opcode() == spv::OpTypeArray) element = type[2];
-  return ((program.definition(id).flags | program.definition(element).flags) & Definition::kPerSample) != 0;
-}
-
 void link_entries(Program& program) {
-  std::unordered_set<Id> unnamed;
   for (Entry& entry : program.entries) {
     entry.function = program.function_index(program.at(entry.offset)[2]);
     Function& function = program.functions[entry.function];
@@ -74,15 +78,8 @@ void link_entries(Program& program) {
           (program.definition(id).flags & Definition::kInFunction) != 0) {
         refuse("an entry point's interface lists something other than a global variable");
       }
-      if (is_per_sample_input(program, id)) entry.per_sample_inputs.push_back(id);
     }
-    unnamed.insert(entry.per_sample_inputs.begin(), entry.per_sample_inputs.end());
   }
-  for (std::size_t i = 0; i < program.steps.size() && !unnamed.empty(); ++i) {
-    program.for_each_id(program.steps[i], [&](Id id, std::size_t) { unnamed.erase(id); });
-  }
-  for (Entry& entry : program.entries)
-    std::erase_if(entry.per_sample_inputs, [&](Id id) { return unnamed.contains(id); });
 }
 
 // A list that outgrew its estimate has doubled. Less room than this is not worth a copy.
@@ -98,6 +95,7 @@ void analyse(Words words, Program& program) {
   import_functions(program, read_module(program));
   link_calls(program);
   link_entries(program);
+  find_per_sample_inputs(program);
   trim(program.steps, program.locations, program.regions, program.annotations);
 }
 

@@ -1,5 +1,7 @@
 #include "analyse/annotations.h"
 
+#include "analyse/sample_shading.h"
+
 namespace whittle {
 namespace {
 
@@ -11,7 +13,8 @@ Definition& target(Program& program, Id id) {
 
 void link(Program& program, Definition& definition, Offset offset, Word member) {
   // Groups multiply decorations by targets.
-  if (program.annotations.size() > 16 * program.words.size()) refuse("its decoration groups expand too far");
+  if (program.annotations.size() > 16 * program.words.size())
+    refuse(Cause::kOverLimit, "its decoration groups expand too far");
   program.annotations.push_back({.offset = offset, .next = definition.annotations, .member = member});
   definition.annotations = static_cast<std::uint32_t>(program.annotations.size() - 1);
 }
@@ -34,6 +37,7 @@ bool may_change(Word built_in) {
 // `decoration` is the decoration and its literals, on `id` or on one of its members.
 void note_meaning(Program& program, Id id, Words decoration) {
   Definition& definition = program.definitions[id];
+  if (forces_sample_shading(decoration)) definition.flags |= Definition::kPerSample;
   switch (decoration[0]) {
     case spv::DecorationVolatile:
     case spv::DecorationCoherent:
@@ -44,9 +48,6 @@ void note_meaning(Program& program, Id id, Words decoration) {
     case spv::DecorationBufferBlock:
       definition.flags |= Definition::kBufferBlock;
       break;
-    case spv::DecorationSample:
-      definition.flags |= Definition::kPerSample;
-      break;
     case spv::DecorationInvariant:
       program.has_invariant = true;
       break;
@@ -55,9 +56,6 @@ void note_meaning(Program& program, Id id, Words decoration) {
       if (decoration.back() != spv::LinkageTypeImport) program.exports.push_back(id);
       break;
     case spv::DecorationBuiltIn:
-      if (decoration[1] == spv::BuiltInSampleId || decoration[1] == spv::BuiltInSamplePosition) {
-        definition.flags |= Definition::kPerSample;
-      }
       if (may_change(decoration[1])) definition.flags |= Definition::kChangingInput;
       if (decoration[1] == spv::BuiltInWorkgroupSize) program.workgroup_sizes.push_back(id);
       break;
@@ -66,31 +64,17 @@ void note_meaning(Program& program, Id id, Words decoration) {
   }
 }
 
-Traits trait_of(Word decoration) {
-  switch (decoration) {
-    case spv::DecorationRelaxedPrecision:
-      return kRelaxed;
-    case spv::DecorationNoContraction:
-      return kNoContraction;
-    case spv::DecorationNonUniform:
-      return kNonUniform;
-    default:
-      return kAnnotated;
-  }
-}
-
 void decorate(Program& program, Id id, Offset offset, Word member) {
   Definition& definition = target(program, id);
   const InstructionView instruction = program.at(offset);
-  const bool names_member =
-      instruction.opcode() == spv::OpMemberDecorate || instruction.opcode() == spv::OpMemberDecorateString;
-  const Words decoration = instruction.words().subspan(names_member ? 3 : 2);
-  const Traits trait = names_member || member != Annotation::kWhole ? kAnnotated : trait_of(decoration[0]);
-  definition.traits |= trait;
-  program.has_id_decorations |= instruction.opcode() == spv::OpDecorateId;
+  const Words decoration = decoration_in(instruction);
+  const bool is_on_member = decorates_member(instruction.opcode()) || member != Annotation::kWhole;
+  const Traits trait = is_on_member ? Traits::kAnnotated : trait_of(decoration[0]);
+  definition.traits = definition.traits | trait;
+  program.has_id_decorations |= decorates_with_ids(instruction.opcode());
   const bool is_group = program.at(definition.offset).opcode() == spv::OpDecorationGroup;
-  if (trait == kAnnotated || is_group) link(program, definition, offset, member);
-  if (trait == kAnnotated && !is_group) note_meaning(program, id, decoration);
+  if (trait == Traits::kAnnotated || is_group) link(program, definition, offset, member);
+  if (trait == Traits::kAnnotated && !is_group) note_meaning(program, id, decoration);
 }
 
 void apply_group(Program& program, Id group, Id id, Word member) {
@@ -98,8 +82,7 @@ void apply_group(Program& program, Id group, Id id, Word member) {
     refuse("a decoration group is misused");
   for (std::uint32_t at = program.definitions[group].annotations; at != 0; at = program.annotations[at].next) {
     const Offset offset = program.annotations[at].offset;
-    const Word opcode = program.at(offset).opcode();
-    if (opcode != spv::OpName && opcode != spv::OpMemberName) decorate(program, id, offset, member);
+    if (!is_name(program.at(offset).opcode())) decorate(program, id, offset, member);
   }
 }
 

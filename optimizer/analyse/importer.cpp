@@ -117,7 +117,8 @@ class Importer {
 
   Construct& open(StepKind kind, BlockIndex header, BlockIndex merge) {
     // A header that is also a loop's, or whose arms join early, opens two constructs where SPIR-V counts one.
-    if (open_.size() > 3 * kMaxNesting) refuse("its control flow is nested deeper than SPIR-V's limit of 1,023");
+    if (open_.size() > 3 * kMaxNesting)
+      refuse(Cause::kOverLimit, "its control flow is nested deeper than SPIR-V's limit of 1,023");
     const RegionIndex index = add_region();
     const Block& block = outline_.blocks[header];
     if (merge != kNoBlock && kind != StepKind::kBlock) region(index).merge = block.merge;

@@ -101,11 +101,12 @@ void refuse_instruction(Words words, Offset offset) {
   const Word opcode = opcode_of(words[offset]);
   const std::string which = grammar::name(opcode) + " at word " + std::to_string(offset);
   if (length_of(words[offset]) > words.size() - offset) refuse(which + " runs past the end: the module is truncated");
-  refuse(which + (grammar::find(opcode).head == 0 ? " is unknown" : " is too short"));
+  if (grammar::find(opcode).head == 0) refuse(Cause::kNotUnderstood, which + " is unknown");
+  refuse(which + " is too short");
 }
 
 void load_words(Words words, Program& program) {
-  if (words.size_bytes() > kMaxModuleBytes) refuse("it is larger than the limit of 64 MiB");
+  if (words.size_bytes() > kMaxModuleBytes) refuse(Cause::kOverLimit, "it is larger than the limit of 64 MiB");
   if (words.size() < kHeaderWords) refuse("it is too short for a SPIR-V header");
   if (words[0] != spv::MagicNumber && swap_bytes(words[0]) != spv::MagicNumber) {
     refuse("it does not start with SPIR-V's magic number");
@@ -113,9 +114,9 @@ void load_words(Words words, Program& program) {
   program.words.assign(words.begin(), words.end());
   if (words[0] != spv::MagicNumber) std::ranges::transform(words, program.words.begin(), swap_bytes);
   if ((program.version() & ~Word{0xff00}) != 0x10000 || program.version() > kNewestVersion) {
-    refuse("its SPIR-V version is not one of 1.0 to 1.6");
+    refuse(Cause::kNotUnderstood, "its SPIR-V version is not one of 1.0 to 1.6");
   }
-  if (program.words[3] > kMaxIdBound) refuse("its id bound is above SPIR-V's limit of 4,194,303");
+  if (program.words[3] > kMaxIdBound) refuse(Cause::kOverLimit, "its id bound is above SPIR-V's limit of 4,194,303");
   if (program.words[3] > words.size() / 3) Renumberer(program.words).run();
 }
 

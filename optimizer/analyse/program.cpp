@@ -31,13 +31,12 @@ IdMask Program::id_mask(InstructionView instruction) const {
 }
 
 std::optional<Word> Program::decoration(Id id, spv::Decoration wanted) const {
-  for (std::uint32_t link = definition(id).annotations; link != 0; link = annotations[link].next) {
-    const InstructionView found = at(annotations[link].offset);
-    if (found.opcode() == spv::OpDecorate && annotations[link].member == Annotation::kWhole && found[2] == wanted) {
-      return found.words().size() > 3 ? found[3] : 0;
-    }
-  }
-  return std::nullopt;
+  std::optional<Word> found;
+  for_each_decoration(id, [&](Word member, Words decoration) {
+    if (!found && member == Annotation::kWhole && decoration[0] == wanted)
+      found = decoration.size() > 1 ? decoration[1] : 0;
+  });
+  return found;
 }
 
 std::string Program::name(Id id) const {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "whittle/optimizer.h"
+#include "analyse/decorations.h"
 #include "words/grammar.h"
 
 namespace whittle {
@@ -18,13 +18,6 @@ using Offset = std::uint32_t;  // into Program::words; 0 for none
 using StepIndex = std::uint32_t;
 using RegionIndex = std::uint32_t;  // 0 for none
 using FunctionIndex = std::uint32_t;
-
-// Decorations that belong to a result, and follow it to its copies.
-using Traits = std::uint8_t;
-inline constexpr Traits kRelaxed = 1U << 0U;
-inline constexpr Traits kNoContraction = 1U << 1U;
-inline constexpr Traits kNonUniform = 1U << 2U;
-inline constexpr Traits kAnnotated = 1U << 3U;  // any other: see Definition::annotations
 
 struct Definition {
   enum Flag : std::uint8_t {
@@ -41,7 +34,7 @@ struct Definition {
 
   Offset offset = 0;
   std::uint32_t annotations = 0;  // the head of a list in Program::annotations
-  Traits traits = 0;
+  Traits traits{};
   std::uint8_t flags = 0;
   std::int16_t short_mask = 0;  // of a kGlobal: its operands' IdMask, to be sign-extended
 
@@ -92,7 +85,7 @@ struct Step {
   std::uint32_t b = 0;
   StepKind kind = StepKind::kEmpty;
   std::uint8_t head = 0;  // as in grammar::Opcode
-  Traits traits = 0;
+  Traits traits{};
   bool escapes = false;  // a kReload needs the result
 };
 
@@ -117,7 +110,7 @@ struct Function {
   StepIndex end = 0;  // equal to `begin` if it is only declared
   std::vector<Id> parameters;
   std::uint32_t call_sites = 0;
-  std::uint32_t expanded_steps = 0;  // with every call expanded; saturates
+  std::uint32_t expanded_steps = 0;  // with every call expanded, and without debug information; saturates
   std::uint32_t nesting = 0;
   bool inlinable = true;
   bool is_entry = false;
@@ -136,11 +129,19 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 
+// An input that makes a fragment shader run once for each sample if its code reads it.
+struct PerSampleInput {
+  Id variable = 0;
+  Word member = Annotation::kWhole;  // of the block that the variable holds, or holds an array of
+
+  auto operator<=>(const PerSampleInput&) const = default;
+};
+
 struct Entry {
   Offset offset = 0;
   FunctionIndex function = 0;
   std::vector<Id> interface;
-  std::vector<Id> per_sample_inputs;  // those that its code names
+  std::vector<PerSampleInput> per_sample_inputs;  // those that its code names
 };
 
 // An instruction whose length and opcode have been checked.
@@ -159,6 +160,19 @@ class InstructionView {
  private:
   const Word* words_;
 };
+
+constexpr bool is_name(Word opcode) { return opcode == spv::OpName || opcode == spv::OpMemberName; }
+constexpr bool decorates_member(Word opcode) {
+  return opcode == spv::OpMemberDecorate || opcode == spv::OpMemberDecorateString ||
+         opcode == newer::OpMemberDecorateIdEXT;
+}
+constexpr bool decorates_with_ids(Word opcode) {
+  return opcode == spv::OpDecorateId || opcode == newer::OpMemberDecorateIdEXT;
+}
+// The decoration and its operands.
+inline Words decoration_in(InstructionView annotation) {
+  return annotation.words().subspan(decorates_member(annotation.opcode()) ? 3 : 2);
+}
 
 // 0 if the variable has none.
 inline Id initializer_of(InstructionView variable) {
@@ -202,6 +216,8 @@ struct Program {
   bool has_invariant = false;
   bool has_id_decorations = false;
   bool has_locations = false;
+  bool has_data_spec_constants = false;
+  DecorationRules decoration_rules;
 
   [[nodiscard]] Word version() const { return words[1]; }
   [[nodiscard]] InstructionView at(Offset offset) const { return InstructionView(&words[offset]); }
@@ -219,6 +235,30 @@ struct Program {
   [[nodiscard]] std::optional<Word> decoration(Id id, spv::Decoration wanted) const;
   [[nodiscard]] std::string name(Id id) const;
   [[nodiscard]] std::size_t memory_bytes() const;
+
+  // Calls visit(member, words) for each decoration of `id` or its members; the words are the decoration and its
+  // operands.
+  template <class Visit>
+  void for_each_decoration(Id id, Visit visit) const {
+    for (std::uint32_t link = definition(id).annotations; link != 0; link = annotations[link].next) {
+      const InstructionView found = at(annotations[link].offset);
+      if (is_name(found.opcode())) continue;
+      visit(decorates_member(found.opcode()) ? found[2] : annotations[link].member, decoration_in(found));
+    }
+  }
+
+  // Calls visit(id) for each id that is an operand of a decoration of `id`.
+  template <class Visit>
+  void for_each_id_in_decorations(Id id, Visit visit) const {
+    for (std::uint32_t link = definition(id).annotations; link != 0; link = annotations[link].next) {
+      const InstructionView found = at(annotations[link].offset);
+      if (!decorates_with_ids(found.opcode())) continue;
+      const IdMask mask = id_mask(found);
+      for (std::size_t i = 1; i < found.operands().size(); ++i) {
+        if (is_id(mask, i)) visit(found.operands()[i]);
+      }
+    }
+  }
 
   // Calls visit(id, position) for each id among the operands of a step.
   template <class Visit>

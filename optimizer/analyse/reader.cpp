@@ -25,6 +25,12 @@ bool matters_only_if_named(Word storage_class) {
   }
 }
 
+ScalarKind scalar_kind_of(InstructionView number_type) {
+  if (number_type.opcode() == spv::OpTypeInt) return number_type[3] != 0 ? ScalarKind::kSigned : ScalarKind::kUnsigned;
+  const bool has_encoding = number_type.operands().size() > 1;
+  return has_encoding ? ScalarKind::kUnsigned : ScalarKind::kFloat;
+}
+
 class Reader {
  public:
   explicit Reader(Program& program) : program_(program), words_(program.words) {}
@@ -52,8 +58,8 @@ class Reader {
   }
 
  private:
-  [[noreturn]] void misplaced(const char* where) const {
-    refuse(grammar::name(opcode_of(words_[current_])) + " at word " + std::to_string(current_) + " is " + where);
+  [[noreturn]] void misplaced(const char* where, Cause cause = Cause::kMalformed) const {
+    refuse(cause, grammar::name(opcode_of(words_[current_])) + " at word " + std::to_string(current_) + " is " + where);
   }
 
   InstructionView take(std::uint8_t flags) {
@@ -78,6 +84,7 @@ class Reader {
     program_.has_int16 |= capability == spv::CapabilityInt16;
     program_.has_float16 |= capability == spv::CapabilityFloat16;
     program_.has_aliased_workgroup_memory |= capability == spv::CapabilityWorkgroupMemoryExplicitLayoutKHR;
+    if (capability == spv::CapabilityFloatControls2) program_.decoration_rules = DecorationRules(true);
   }
 
   void read_entry_point(InstructionView instruction) {
@@ -93,10 +100,10 @@ class Reader {
 
   [[nodiscard]] bool is_global(Id id) const { return (program_.definitions[id].flags & Definition::kGlobal) != 0; }
 
-  void check_named(Id id) {
+  void check_named(Id id, bool is_named_by_type) {
     if (id >= program_.definitions.size()) refuse_id(id, "is outside the module's bound");
     if (is_global(id)) return;
-    if ((program_.definitions[id].flags & Definition::kForwardDeclared) == 0)
+    if (!is_named_by_type || (program_.definitions[id].flags & Definition::kForwardDeclared) == 0)
       refuse_id(id, "is used before its definition");
     named_early_.push_back(id);
   }
@@ -108,10 +115,10 @@ class Reader {
     Definition& definition = program_.definitions[instruction.result()];
     definition.short_mask = static_cast<std::int16_t>(mask);
     if (((mask ^ definition.id_mask()) & low_bits(static_cast<unsigned>(operands.size()))) != 0)
-      misplaced("not understood, for its many operands");
-    if (instruction.layout().head == 3) check_named(instruction[1]);
+      misplaced("not understood, for its many operands", Cause::kNotUnderstood);
+    if (instruction.layout().head == 3) check_named(instruction[1], false);
     for (std::size_t i = 0; mask != 0 && i < operands.size(); ++i) {
-      if (is_id(mask, i)) check_named(operands[i]);
+      if (is_id(mask, i)) check_named(operands[i], instruction.layout().is_type);
     }
     definition.flags |= Definition::kGlobal;
   }
@@ -129,7 +136,8 @@ class Reader {
         program_.preamble.push_back(current_);
         break;
       case spv::OpExtInstImport:
-        if (program_.sets.size() == kMaxInstructionSets) refuse("it imports more than 64 instruction sets");
+        if (program_.sets.size() == kMaxInstructionSets)
+          refuse(Cause::kOverLimit, "it imports more than 64 instruction sets");
         program_.sets.emplace_back(instruction[1], instruction_set(string_of(instruction.operands())));
         program_.has_locations |= is_debug(program_.sets.back().second);
         define_global(instruction);
@@ -162,6 +170,7 @@ class Reader {
       case spv::OpDecorateString:
       case spv::OpMemberDecorate:
       case spv::OpMemberDecorateString:
+      case newer::OpMemberDecorateIdEXT:
       case spv::OpGroupDecorate:
       case spv::OpGroupMemberDecorate:
         annotations_.push_back(current_);
@@ -200,6 +209,13 @@ class Reader {
       case spv::OpSpecConstantCompositeReplicateEXT:
       case spv::OpSpecConstantOp:
       case spv::OpUndef:
+      case newer::OpPoisonKHR:
+      case newer::OpConstantSizeOfEXT:
+      case newer::OpConstantDataKHR:
+        define_global(instruction);
+        break;
+      case newer::OpSpecConstantDataKHR:
+        program_.has_data_spec_constants = true;
         define_global(instruction);
         break;
       case spv::OpDecorationGroup:
@@ -207,7 +223,7 @@ class Reader {
         break;
       default:
         if (!instruction.layout().is_type || instruction.layout().head != 2)
-          misplaced("not understood outside a function");
+          misplaced("not understood outside a function", Cause::kNotUnderstood);
         define_global(instruction);
     }
   }
@@ -293,10 +309,8 @@ class Reader {
         const InstructionView type = program_.defining(instruction[1]);
         if (type.opcode() != spv::OpTypeInt && type.opcode() != spv::OpTypeFloat)
           refuse("a constant's type is not a number");
-        constant.kind = type.opcode() == spv::OpTypeFloat ? ScalarKind::kFloat
-                        : type[3] != 0                    ? ScalarKind::kSigned
-                                                          : ScalarKind::kUnsigned;
-        constant.size = type[2] / 8;
+        constant.kind = scalar_kind_of(type);
+        constant.size = (type[2] + 7) / 8;
         constant.default_bits = number_of(instruction.operands()) & low_bits(type[2]);
       }
       program_.constants.push_back(std::move(constant));

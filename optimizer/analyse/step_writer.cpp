@@ -11,17 +11,13 @@ namespace {
 
 // Opcodes that need no more than their operands checked get their kind; the others get kEmpty.
 constexpr auto kOrdinaryKinds = [] {
-  std::array<StepKind, spv::OpPtrDiff + 1> kinds{};
+  std::array<StepKind, grammar::kOpcodeLimit> kinds{};
   for (Word opcode = 0; opcode < kinds.size(); ++opcode) {
     const StepKind kind = kind_of(opcode);
     kinds.at(opcode) = kind == StepKind::kEffect || kind == StepKind::kCall ? StepKind::kEmpty : kind;
   }
   return kinds;
 }();
-
-constexpr bool belongs_outside_functions(Word opcode) {
-  return opcode <= spv::OpSpecConstantOp || (opcode >= spv::OpDecorate && opcode <= spv::OpGroupMemberDecorate);
-}
 
 }  // namespace
 
@@ -121,7 +117,7 @@ void StepWriter::add_instruction(Offset offset) {
   const Words operands(words + layout.head, length_of(words[0]) - layout.head);
   Step step{.offset = offset,
             .a = grammar::id_mask(opcode, layout, operands),
-            .kind = opcode < kOrdinaryKinds.size() ? kOrdinaryKinds[opcode] : StepKind::kEmpty,
+            .kind = kOrdinaryKinds[opcode],
             .head = layout.head};
   if (step.kind == StepKind::kEmpty) {
     step = special_step(step);
@@ -201,7 +197,7 @@ Step StepWriter::special_step(Step step) {
                       : StepKind::kRemovable;
       break;
     default:
-      if (step.head == 2 || belongs_outside_functions(instruction.opcode())) {
+      if (step.head == 2 || instruction.layout().is_declaration) {
         refuse(grammar::name(instruction.opcode()) + " is inside a function");
       }
       step.kind = kind_of(instruction.opcode());

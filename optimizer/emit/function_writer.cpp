@@ -8,6 +8,7 @@ namespace whittle {
 namespace {
 
 constexpr std::uint32_t kLoopPhiWords = 7;
+constexpr Id kNoBlockYet = ~Id{0};
 
 }  // namespace
 
@@ -76,17 +77,38 @@ void FunctionWriter::write_location(Value location) {
   update(line_, graph_.operand(location, 0), NonSemanticShaderDebugInfo100DebugNoLine);
 }
 
-inline void FunctionWriter::write_plain(Value value) {
-  // An OpSampledImage must be in the block of its user, so it is written there.
-  for (std::size_t i = 0; !sampled_images_.empty() && i < graph_[value].count; ++i) {
-    const Value operand = graph_.operand(value, i);
-    if (is_id(graph_[value].mask, i) && graph_[operand].op == spv::OpSampledImage &&
-        std::exchange(sampled_images_[operand], block_) != block_) {
-      writer_.renumber(operand);
-      writer_.write(code_, operand);
+// SPIR-V wants images and samplers loaded, copied and combined in the block that uses them, and the validator checks
+// only the last. So each is written anew before its first user in every block. Descriptors never change, which makes
+// a later load as good as the first.
+inline bool FunctionWriter::is_movable_handle(Value value) const {
+  if (!graph_.info_of(value).is_handle) return false;
+  if (graph_[value].op != spv::OpLoad) return true;
+  const Value pointer_type = graph_.type_of(graph_.operand(value, 0));
+  const bool is_volatile = graph_[value].count > 1 && (graph_.operand(value, 1) & spv::MemoryAccessVolatileMask) != 0;
+  return graph_.info(pointer_type).kind == TypeKind::kPointer && !is_volatile &&
+         graph_.operand(pointer_type, 0) != spv::StorageClassFunction &&
+         graph_.operand(pointer_type, 0) != spv::StorageClassPrivate;
+}
+
+inline void FunctionWriter::write_handles_for(Value user) {
+  const auto push_missing = [&](Value value) {
+    const std::size_t before = waiting_handles_.size();
+    const Words operands = graph_.operands(value);
+    for (std::size_t i = operands.size(); i-- > 0;) {
+      if (is_id(graph_[value].mask, i) && handle_blocks_[operands[i]] != 0 && handle_blocks_[operands[i]] != block_)
+        waiting_handles_.push_back(operands[i]);
     }
+    return waiting_handles_.size() != before;
+  };
+  for (push_missing(user); !waiting_handles_.empty();) {
+    const Value handle = waiting_handles_.back();
+    if (push_missing(handle)) continue;
+    waiting_handles_.pop_back();
+    if (std::exchange(handle_blocks_[handle], block_) == block_) continue;
+    if (writer_.bound() > kMaxIdBound) throw Overreach{"it would need more ids than SPIR-V's limit"};
+    writer_.renumber(handle);
+    writer_.write(code_, handle);
   }
-  writer_.write(code_, value);
 }
 
 inline Value FunctionWriter::write_node(Value value) {
@@ -115,11 +137,19 @@ inline Value FunctionWriter::write_node(Value value) {
       exit_blocks_[node.link] = block_;
       branch(label_of(target_of(value)));
       return 0;
+    case spv::OpLoad:
+    case spv::OpCopyObject:
     case spv::OpSampledImage:
-      sampled_images_.emplace(value, 0);
-      return node.next;
+    case spv::OpImage:
+      if (is_movable_handle(value)) {
+        handle_blocks_.resize(graph_.size());
+        handle_blocks_[value] = kNoBlockYet;
+        return node.next;
+      }
+      [[fallthrough]];
     default:
-      write_plain(value);
+      if (!handle_blocks_.empty()) write_handles_for(value);
+      writer_.write(code_, value);
       if (terminates) block_ = 0;
       return node.next;
   }

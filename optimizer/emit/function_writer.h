@@ -1,8 +1,6 @@
 // Writes the live part of a function's tree as blocks. Labels, merge instructions and branches are made only here.
 #pragma once
 
-#include <unordered_map>
-
 #include "emit/writer.h"
 
 namespace whittle {
@@ -48,7 +46,8 @@ class FunctionWriter {
   Value end_if_arm();
   Value close_at_merge();
 
-  void write_plain(Value value);
+  [[nodiscard]] bool is_movable_handle(Value value) const;
+  void write_handles_for(Value user);
   bool write_selects(Value node);
   void write_latch(Value guard, Value exit);
   void write_phis(Value list, std::span<const Id> from);
@@ -66,10 +65,12 @@ class FunctionWriter {
   Writer& writer_;
   Section& code_;
   std::vector<Open> open_;
-  std::vector<Id> labels_;                        // by construct: where its exits go, or where a case starts
-  std::vector<Id> exit_blocks_;                   // by exit: the block that it leaves from
-  std::unordered_map<Value, Id> sampled_images_;  // the block that each was last written in
-  Id block_ = 0;                                  // 0 between a terminator and the next label
+  std::vector<Id> labels_;       // by construct: where its exits go, or where a case starts
+  std::vector<Id> exit_blocks_;  // by exit: the block that it leaves from
+  // By value: the block that a handle was last written in, and 0 for any other node. Empty until there is a handle.
+  std::vector<Id> handle_blocks_;
+  std::vector<Value> waiting_handles_;
+  Id block_ = 0;                   // 0 between a terminator and the next label
   std::size_t unmerged_loop_ = 0;  // one past its place in `open_`, while its header is the current block
   std::uint32_t nesting_ = 0;
   Value line_ = 0;

@@ -8,7 +8,7 @@ namespace whittle {
 [[gnu::always_inline]] inline bool Liveness::visit_special(Value value) {
   switch (graph_[value].op) {
     case spv::OpPhi:
-      visit_phi(value);
+      if (!visit_phi(value)) return false;
       break;
     case spv::OpFunction:
       visit_function(value);
@@ -35,7 +35,7 @@ namespace whittle {
     default:
       break;
   }
-  if (context_.program.has_id_decorations && (graph_[value].traits & kAnnotated) != 0)
+  if (context_.program.has_id_decorations && has_own_decorations(graph_[value].traits))
     visit_decorations(graph_[value].source);
   return true;
 }
@@ -68,11 +68,13 @@ bool Liveness::is_in_loop(Value construct) {
   return construct != 0;
 }
 
-void Liveness::visit_phi(Value phi) {
+bool Liveness::visit_phi(Value phi) {
   const Value type = graph_.type_of(phi);
-  if (!graph_.info(type).mergeable && !graph_[phi].is(Node::kSourcePhi))
-    throw Overreach{"it needs a phi of a type that allows none"};
-  if (std::ranges::find(graph_.operands(phi), 0U) == graph_.operands(phi).end()) return;
+  if (!graph_.info(type).mergeable && !graph_[phi].is(Node::kSourcePhi)) {
+    context_.illegal_phis.insert(graph_[phi].source);
+    return false;
+  }
+  if (std::ranges::find(graph_.operands(phi), 0U) == graph_.operands(phi).end()) return true;
   // Inside a loop, a callee's variable that is not written on every path holds what the last iteration left in it.
   // Mesa's compilers take up to six times as long, and give longer code, if they are told that it is undefined instead.
   const Id source = graph_[phi].source;
@@ -82,6 +84,7 @@ void Liveness::visit_phi(Value phi) {
   }
   const Value undef = make_undef(graph_, type);
   std::ranges::replace(graph_.operands(phi), 0U, undef);
+  return true;
 }
 
 void Liveness::visit_function(Value function) {
@@ -100,15 +103,7 @@ void Liveness::visit_function(Value function) {
 }
 
 void Liveness::visit_decorations(Id id) {
-  const Program& program = context_.program;
-  for (std::uint32_t link = program.definitions[id].annotations; link != 0; link = program.annotations[link].next) {
-    const InstructionView decoration = program.at(program.annotations[link].offset);
-    if (decoration.opcode() != spv::OpDecorateId) continue;
-    const IdMask mask = program.id_mask(decoration);
-    for (std::size_t i = 2; i < decoration.operands().size(); ++i) {
-      if (is_id(mask, i)) mark(walker_.global(decoration.operands()[i]));
-    }
-  }
+  context_.program.for_each_id_in_decorations(id, [&](Id operand) { mark(walker_.global(operand)); });
 }
 
 void Liveness::keep_possible() {

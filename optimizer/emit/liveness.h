@@ -24,7 +24,7 @@ class Liveness {
   bool visit_special(Value value);
   void visit(Value value);
   bool is_in_loop(Value construct);
-  void visit_phi(Value phi);
+  bool visit_phi(Value phi);
   void visit_function(Value function);
   void visit_decorations(Id id);
 

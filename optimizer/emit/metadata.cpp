@@ -70,7 +70,8 @@ class Completion {
   }
 
   void drop(Value value) {
-    if (graph_[value].is(Node::kLive)) refuse("code names a non-semantic instruction whose subject is gone");
+    if (graph_[value].is(Node::kLive))
+      refuse(Cause::kNotUnderstood, "code names a non-semantic instruction whose subject is gone");
     if (std::exchange(graph_[value].op, kOpNothing) != kOpNothing) dropped_.push_back(value);
   }
 

@@ -71,7 +71,7 @@ void write_entry_point(const Context& context, const Entry& entry, Writer& write
 ModuleWriter::ModuleWriter(Context& context, Walker& walker)
     : context_(context), program_(context.program), graph_(context.graph), walker_(walker), liveness_(context, walker) {
   if (const std::optional<std::size_t> chosen = context.options.entry_point) {
-    if (*chosen >= program_.entries.size()) refuse("it has no such entry point");
+    if (*chosen >= program_.entries.size()) refuse(Cause::kBadOptions, "it has no such entry point");
     entries_.push_back(*chosen);
   } else {
     entries_.resize(program_.entries.size());
@@ -87,18 +87,50 @@ ModuleWriter::ModuleWriter(Context& context, Walker& walker)
   for (const Id id : program_.exports) walker.global(id);
 }
 
+bool ModuleWriter::is_read(Value variable, Word member) const {
+  // Liveness does not say which entry point reads it.
+  if (entries_.size() > 1 || !graph_[variable].is(Node::kLive)) return false;
+  if (member == Annotation::kWhole) return true;
+  std::size_t position = 1;
+  for (Value type = graph_.info_of(variable).element; graph_.info(type).kind == TypeKind::kArray;
+       type = graph_.info(type).element)
+    ++position;
+  for (Value value = variable; value < graph_.size(); ++value) {
+    const Node& node = graph_[value];
+    const bool is_chain = node.op == spv::OpAccessChain || node.op == spv::OpInBoundsAccessChain;
+    if (!node.is(Node::kLive) || (!is_chain && node.op != spv::OpLoad) || graph_.operand(value, 0) != variable)
+      continue;
+    if (!is_chain || (position < node.count && splat_bits(graph_, graph_.operand(value, position)) == member))
+      return true;
+  }
+  return false;
+}
+
 // Reading such an input at all makes the shader run once for each sample, even in code that a constant switches off.
 void ModuleWriter::keep_per_sample_loads(const Entry& entry) {
   const Value head = graph_.bodies[graph_[context_.bindings[program_.functions[entry.function].id]].link].head;
-  for (const Id id : entry.per_sample_inputs) {
-    const Value variable = walker_.global(id);
-    if (graph_[variable].is(Node::kLive)) continue;
-    graph_.parent = head;
+  for (const auto [id, member] : entry.per_sample_inputs) {
+    Value pointer = walker_.global(id);
+    if (member != Annotation::kWhole) context_.spend(graph_.size() / 16);
+    if (is_read(pointer, member)) continue;
+    const Value first = std::exchange(graph_[head].next, 0);
+    graph_.tail = graph_.parent = head;
     graph_.location = 0;
-    const Value load =
-        graph_.make({.op = spv::OpLoad, .type = graph_.info_of(variable).element, .operands = std::array{variable}},
-                    Node::kHasResult);
-    graph_[load].next = std::exchange(graph_[head].next, load);
+    Value type = graph_.info_of(pointer).element;
+    if (member != Annotation::kWhole) {
+      const Value index_type = uint_type(graph_, program_);
+      std::vector<Value> chain{pointer};
+      for (; graph_.info(type).kind == TypeKind::kArray; type = graph_.info(type).element)
+        chain.push_back(make_scalar(graph_, index_type, 0));
+      chain.push_back(make_scalar(graph_, index_type, member));
+      type = graph_.member_type(type, member);
+      if (type == 0) refuse("a decoration names a member that its block does not have");
+      pointer = graph_.append_unrooted({.op = spv::OpAccessChain,
+                                        .type = pointer_type(graph_, program_, spv::StorageClassInput, type),
+                                        .operands = chain});
+    }
+    const Value load = graph_.append_unrooted({.op = spv::OpLoad, .type = type, .operands = std::array{pointer}});
+    graph_[load].next = first;
     liveness_.keep(load);
   }
 }
@@ -118,10 +150,14 @@ void ModuleWriter::keep_interface(const Entry& entry) {
 void ModuleWriter::keep_workgroup_size(Id id) {
   const Value value = walker_.global(id);
   const Node node = graph_[value];
-  if ((node.traits & kAnnotated) != 0 && node.source == id) return liveness_.keep(value);
+  if (has_own_decorations(node.traits) && node.source == id) return liveness_.keep(value);
   const std::vector<Word> operands(graph_.operands(value).begin(), graph_.operands(value).end());
-  liveness_.keep(graph_.declare(
-      {.op = node.op, .type = node.type, .operands = operands, .mask = node.mask, .traits = kAnnotated, .source = id}));
+  liveness_.keep(graph_.declare({.op = node.op,
+                                 .type = node.type,
+                                 .operands = operands,
+                                 .mask = node.mask,
+                                 .traits = Traits::kAnnotated,
+                                 .source = id}));
 }
 
 Value ModuleWriter::keep_instruction(Offset offset) {
@@ -163,9 +199,10 @@ void ModuleWriter::mark_live() {
 }
 
 bool ModuleWriter::is_specializable() const {
-  return context_.options.keep_unset && std::ranges::any_of(graph_.globals.from(0), [&](Value value) {
+  return (context_.options.keep_unset || program_.has_data_spec_constants) &&
+         std::ranges::any_of(graph_.globals.from(0), [&](Value value) {
            const Node& node = graph_[value];
-           return node.is(Node::kLive) && node.op >= spv::OpSpecConstantTrue && node.op <= spv::OpSpecConstant;
+           return node.is(Node::kLive) && (is_spec_scalar(node.op) || node.op == newer::OpSpecConstantDataKHR);
          });
 }
 

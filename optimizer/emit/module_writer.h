@@ -19,6 +19,7 @@ class ModuleWriter {
 
  private:
   void keep_per_sample_loads(const Entry& entry);
+  [[nodiscard]] bool is_read(Value variable, Word member) const;
   void keep_interface(const Entry& entry);
   void keep_workgroup_size(Id id);
   Value keep_instruction(Offset offset);

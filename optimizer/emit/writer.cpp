@@ -22,15 +22,21 @@ Id Writer::id_of_original(Value value) {
   return ids_[original];
 }
 
+bool Writer::touches_floats(Value value) const {
+  bool touches = graph_.info_of(value).has_floats;
+  for (std::size_t i = 0; i < graph_[value].count; ++i)
+    touches |= is_id(graph_[value].mask, i) && graph_.info_of(graph_.operand(value, i)).has_floats;
+  return touches;
+}
+
 void Writer::annotate(Value value, Id id) {
   const Node& node = graph_[value];
-  if ((node.traits & kRelaxed) != 0)
-    write_instruction(decorations, spv::OpDecorate, {id, spv::DecorationRelaxedPrecision});
-  if ((node.traits & kNoContraction) != 0)
-    write_instruction(decorations, spv::OpDecorate, {id, spv::DecorationNoContraction});
-  if ((node.traits & kNonUniform) != 0)
-    write_instruction(decorations, spv::OpDecorate, {id, spv::DecorationNonUniform});
-  const bool is_decorated = (node.traits & kAnnotated) != 0;
+  for (const auto [trait, decoration] : kTraitDecorations) {
+    if (has_any(node.traits, trait)) write_instruction(decorations, spv::OpDecorate, {id, decoration});
+  }
+  if (has_any(node.traits, Traits::kNoFastMath) && touches_floats(value))
+    write_instruction(decorations, spv::OpDecorate, {id, spv::DecorationFPFastMathMode, spv::FPFastMathModeMaskNone});
+  const bool is_decorated = has_own_decorations(node.traits);
   if (node.source == 0 || (!is_decorated && !keeps_names_)) return;
   const Program& program = context_.program;
   // The list runs backwards.
@@ -46,9 +52,8 @@ void Writer::annotate(Value value, Id id) {
 void Writer::write_annotation(const Annotation& annotation, Id id, bool is_decorated) {
   const InstructionView source = context_.program.at(annotation.offset);
   Word op = source.opcode();
-  const bool is_name = op == spv::OpName || op == spv::OpMemberName;
-  if (is_name ? !keeps_names_ : !is_decorated) return;
-  Section& section = is_name ? names : decorations;
+  if (is_name(op) ? !keeps_names_ : !is_decorated) return;
+  Section& section = is_name(op) ? names : decorations;
   const std::uint32_t start = section.size();
   section.extend(2)[1] = id;
   if (annotation.member != Annotation::kWhole) {
@@ -56,7 +61,7 @@ void Writer::write_annotation(const Annotation& annotation, Id id, bool is_decor
     op = op == spv::OpDecorateString ? spv::OpMemberDecorateString : spv::OpMemberDecorate;
   }
   const Words operands = source.operands();
-  const IdMask mask = source.opcode() == spv::OpDecorateId ? context_.program.id_mask(source) : 0;
+  const IdMask mask = decorates_with_ids(source.opcode()) ? context_.program.id_mask(source) : 0;
   for (std::size_t i = 1; i < operands.size(); ++i)
     section.push(is_id(mask, i) ? id_of(context_.bindings[operands[i]]) : operands[i]);
   finish_instruction(section, start, op);

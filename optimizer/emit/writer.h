@@ -54,7 +54,7 @@ class Writer {
   // The result id for an instruction that is being written.
   Id define(Value value) {
     const Id id = id_of(value);
-    if (graph_[value].traits != 0 || keeps_names_) annotate(value, id);
+    if (graph_[value].traits != Traits::kNone || keeps_names_) annotate(value, id);
     return id;
   }
 
@@ -63,6 +63,7 @@ class Writer {
 
  private:
   Id id_of_original(Value value);
+  [[nodiscard]] bool touches_floats(Value value) const;
   void annotate(Value value, Id id);
   void write_annotation(const Annotation& annotation, Id id, bool is_decorated);
 

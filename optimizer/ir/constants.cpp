@@ -11,13 +11,17 @@ constexpr std::uint8_t kMaxSplitDepth = 16;
 
 TypeInfo describe_number(const Program& program, const Instruction& instruction) {
   const Word bits = instruction.operands[0];
-  if (bits != 8 && bits != 16 && bits != 32 && bits != 64) refuse("a number type has an unusual width");
-  TypeInfo info{.bits = static_cast<std::uint8_t>(bits), .length = 1};
-  if (instruction.op == spv::OpTypeInt) {
+  const bool is_float = instruction.op == spv::OpTypeFloat;
+  // Floats that are not of IEEE 754, such as bfloat16, keep the kind kOther: they are moved and merged, never computed.
+  const bool has_encoding = is_float && instruction.operands.size() > 1;
+  if (has_encoding ? bits == 0 || bits > 64 : bits != 8 && bits != 16 && bits != 32 && bits != 64)
+    refuse(Cause::kNotUnderstood, "a number type has an unusual width");
+  TypeInfo info{.bits = static_cast<std::uint8_t>(bits), .has_floats = is_float, .length = 1};
+  if (!is_float) {
     info.kind = TypeKind::kInt;
     info.is_signed = instruction.operands[1] != 0;
     info.storage_only = (bits == 8 && !program.has_int8) || (bits == 16 && !program.has_int16);
-  } else if (instruction.operands.size() == 1 && bits != 8) {
+  } else if (!has_encoding && bits != 8) {
     info.kind = TypeKind::kFloat;
     info.storage_only = bits == 16 && !program.has_float16;
   }
@@ -30,15 +34,18 @@ TypeInfo describe_number(const Program& program, const Instruction& instruction)
 void add_members(TypeInfo& aggregate, const TypeInfo& member, std::uint64_t count, std::uint64_t& slots) {
   aggregate.mergeable &= member.mergeable;
   aggregate.storage_only |= member.storage_only;
+  aggregate.may_change |= member.may_change;
   aggregate.depth = std::max<std::uint8_t>(aggregate.depth, std::min(member.depth, kMaxSplitDepth) + 1);
   slots += member.slots == 0 ? kMaxSlots + 1 : member.slots * count;
 }
 
-TypeInfo describe_aggregate(const Graph& graph, const Instruction& instruction) {
+TypeInfo describe_aggregate(const Graph& graph, const Program& program, const Instruction& instruction) {
   TypeInfo info{.mergeable = true};
   std::uint64_t slots = 0;
   if (instruction.op == spv::OpTypeStruct) {
     info.kind = TypeKind::kStruct;
+    info.may_change =
+        (program.definitions[instruction.source].flags & (Definition::kVolatile | Definition::kChangingInput)) != 0;
     info.length = static_cast<std::uint32_t>(instruction.operands.size());
     for (const Value member : instruction.operands) add_members(info, graph.info(member), 1, slots);
   } else {
@@ -48,7 +55,7 @@ TypeInfo describe_aggregate(const Graph& graph, const Instruction& instruction) 
       const TypeInfo& number = graph.info_of(length);
       const std::uint64_t bits = bits_of(graph, length);
       if (bits == 0 || (number.is_signed && sign_extend(bits, number.bits) < 0)) {
-        refuse("an array's length is not positive with these constants, which is invalid");
+        refuse(Cause::kBadValues, "an array's length is not positive with these constants, which is invalid");
       }
       info.length = bits <= std::numeric_limits<std::uint32_t>::max() ? static_cast<std::uint32_t>(bits) : 0;
     }
@@ -56,6 +63,12 @@ TypeInfo describe_aggregate(const Graph& graph, const Instruction& instruction) 
   }
   info.slots = slots <= kMaxSlots && info.depth <= kMaxSplitDepth ? static_cast<std::uint32_t>(slots) : 0;
   return info;
+}
+
+// Cooperative matrices, and vectors of other than two to four components. No rule looks inside them.
+TypeInfo describe_opaque_numbers(const TypeInfo& component) {
+  return {
+      .mergeable = !component.storage_only, .storage_only = component.storage_only, .has_floats = component.has_floats};
 }
 
 TypeInfo describe(const Graph& graph, const Program& program, const Instruction& instruction) {
@@ -75,9 +88,10 @@ TypeInfo describe(const Graph& graph, const Program& program, const Instruction&
     case spv::OpTypeMatrix: {
       TypeInfo info = graph.info(operands[0]);
       const bool is_vector = instruction.op == spv::OpTypeVector;
-      if (operands[1] < 2 || operands[1] > 4 ||
-          (is_vector ? info.bits == 0 || info.length != 1 : info.kind != TypeKind::kVector)) {
-        refuse("a vector or matrix type has an unusual shape");
+      const bool is_short = operands[1] >= 2 && operands[1] <= 4;
+      if (is_vector && !is_short) return describe_opaque_numbers(info);
+      if (!is_short || (is_vector ? info.bits == 0 || info.length != 1 : info.kind != TypeKind::kVector)) {
+        refuse(Cause::kNotUnderstood, "a vector or matrix type has an unusual shape");
       }
       info.kind = is_vector ? TypeKind::kVector : TypeKind::kMatrix;
       info.length = operands[1];
@@ -91,18 +105,28 @@ TypeInfo describe(const Graph& graph, const Program& program, const Instruction&
     }
     case spv::OpTypeArray:
     case spv::OpTypeStruct:
-      return describe_aggregate(graph, instruction);
-    case spv::OpTypePointer: {
+      return describe_aggregate(graph, program, instruction);
+    case spv::OpTypeRuntimeArray:
+      return {.may_change = graph.info(operands[0]).may_change};
+    case spv::OpTypePointer:
+    case spv::OpTypeUntypedPointerKHR: {
       const bool is_address = operands[0] == spv::StorageClassPhysicalStorageBuffer;
-      return {
-          .kind = TypeKind::kPointer, .mergeable = is_address, .element = operands[1], .slots = is_address ? 1U : 0U};
+      return {.kind = TypeKind::kPointer,
+              .mergeable = is_address,
+              .element = instruction.op == spv::OpTypePointer ? operands[1] : 0,
+              .slots = is_address ? 1U : 0U};
     }
     case spv::OpTypeCooperativeMatrixKHR:
     case spv::OpTypeCooperativeMatrixNV:
-    case spv::OpTypeCooperativeVectorNV:
+    case spv::OpTypeCooperativeVectorNV:  // also known as OpTypeVectorIdEXT
+      return describe_opaque_numbers(graph.info(operands[0]));
     case spv::OpTypeTensorLayoutNV:
     case spv::OpTypeTensorViewNV:
       return {.mergeable = true};
+    case spv::OpTypeImage:
+    case spv::OpTypeSampler:
+    case spv::OpTypeSampledImage:
+      return {.is_handle = true};
     default:
       return {};
   }
@@ -115,8 +139,8 @@ Value make_type(Graph& graph, const Program& program, const Instruction& instruc
   type.type = Graph::kIsType;
   const bool is_nominal = type.op == spv::OpTypeStruct || type.op == spv::OpTypeArray ||
                           type.op == spv::OpTypeRuntimeArray ||
-                          (type.op == spv::OpTypePointer && (type.traits != 0 || type.operands[1] == 0)) ||
-                          (type.op == spv::OpTypeUntypedPointerKHR && type.traits != 0);
+                          (type.op == spv::OpTypePointer && (type.traits != Traits::kNone || type.operands[1] == 0)) ||
+                          (type.op == spv::OpTypeUntypedPointerKHR && type.traits != Traits::kNone);
   const Value value = is_nominal ? graph.declare(type) : graph.intern(type);
   if (graph[value].link == 0) {
     graph.types.push_back(describe(graph, program, type));
@@ -131,6 +155,11 @@ Value bool_type(Graph& graph, const Program& program) {
 
 Value uint_type(Graph& graph, const Program& program) {
   return make_type(graph, program, {.op = spv::OpTypeInt, .operands = std::array<Word, 2>{32, 0}, .mask = 0});
+}
+
+Value pointer_type(Graph& graph, const Program& program, spv::StorageClass storage_class, Value pointee) {
+  return make_type(graph, program,
+                   {.op = spv::OpTypePointer, .operands = std::array<Word, 2>{storage_class, pointee}, .mask = 0b10});
 }
 
 Value make_scalar(Graph& graph, Value type, std::uint64_t bits, Id source) {

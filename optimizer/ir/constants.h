@@ -11,6 +11,7 @@ namespace whittle {
 Value make_type(Graph& graph, const Program& program, const Instruction& instruction);
 Value bool_type(Graph& graph, const Program& program);
 Value uint_type(Graph& graph, const Program& program);
+Value pointer_type(Graph& graph, const Program& program, spv::StorageClass storage_class, Value pointee);
 
 // Ignores the bits above the type's width.
 Value make_scalar(Graph& graph, Value type, std::uint64_t bits, Id source = 0);

@@ -12,7 +12,8 @@ constexpr std::size_t kLargestFirstTable = 2048;
 
 [[gnu::always_inline]] inline std::uint32_t hash_of(const Instruction& instruction) {
   constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
-  std::uint64_t hash = std::uint64_t{instruction.type} << 24U | instruction.op << 8U | instruction.traits;
+  std::uint64_t hash =
+      std::uint64_t{instruction.type} << 24U | instruction.op << 8U | static_cast<unsigned>(instruction.traits);
   for (const Word word : instruction.operands) hash = std::rotl(hash * kMultiplier, 5) ^ word;
   return static_cast<std::uint32_t>(hash * kMultiplier >> 32U);
 }

@@ -73,7 +73,7 @@ struct Instruction {
   Value type = 0;
   Words operands;
   IdMask mask = kAllIds;
-  Traits traits = 0;
+  Traits traits{};
   Id source = 0;
 };
 
@@ -86,6 +86,9 @@ struct TypeInfo {
   bool is_signed = false;
   bool mergeable = false;     // a phi may have this type
   bool storage_only = false;  // holds 8- or 16-bit numbers that may only be moved and converted
+  bool has_floats = false;    // a float of any encoding, or a vector or matrix of them
+  bool is_handle = false;     // an image, a sampler or both, which must be made in the block that uses it
+  bool may_change = false;    // has a member, at any depth, that is volatile or a built-in that changes
   std::uint8_t depth = 0;
   std::uint32_t length = 0;  // members; 1 for a scalar, 0 if unknown
   Value element = 0;         // of a vector, matrix, array or pointer
@@ -195,6 +198,12 @@ class Graph {
     tail = value;
     ++appended;
     return value;
+  }
+
+  // Debug information does not count as code, so that it changes no decision about size.
+  void append_debug(const Instruction& instruction) {
+    roots.push({append_unrooted(instruction), Root::kIfPossible});
+    --appended;
   }
 
   Value append_effect(const Instruction& instruction, std::uint16_t flags) {

@@ -279,6 +279,7 @@ class Forecaster {
       case spv::OpReturn:
       case spv::OpKill:
       case spv::OpTerminateInvocation:
+      case newer::OpAbortKHR:
         call.summary->result |= facts_of(word(1));
         if (call.optional_until != kNoTarget) call.optional_until = kFunctionEnd;
         return count(call, false);

@@ -28,25 +28,31 @@ Value Builder::build(const Instruction& instruction) {
 }
 
 Value Builder::rebuild(const Instruction& original, Word op, Words operands, IdMask mask) {
-  const auto traits = static_cast<Traits>(original.traits & (kRelaxed | kNonUniform));
   return add({.op = op,
               .type = original.type,
               .operands = operands,
               .mask = mask,
-              .traits = traits,
+              .traits = rules_.of_replacement(original.traits),
               .source = original.source});
+}
+
+// The same operation, so it keeps every decoration.
+Value Builder::add_with_operands(const Instruction& instruction, Words operands) {
+  Instruction changed = instruction;
+  changed.operands = operands;
+  return add(changed);
 }
 
 Value Builder::logical_not(Value condition) {
   return build({.op = spv::OpLogicalNot, .type = graph_.type_of(condition), .operands = std::array{condition}});
 }
 
-Value Builder::non_uniform(Value value) {
+Value Builder::stand_in(Value value, Traits original) {
   const Node node = graph_[value];
-  if ((node.traits & kNonUniform) != 0 || node.is(Node::kGlobal) || node.op == kOpSlotPointer) return value;
-  const Value copy =
-      graph_.append({.op = spv::OpCopyObject, .type = node.type, .operands = std::array{value}, .traits = kNonUniform},
-                    Node::kHasResult | (node.flags & (Node::kReadOnly | Node::kVolatile)));
+  if (may_stand_for(node.traits, original) || node.is(Node::kGlobal) || node.op == kOpSlotPointer) return value;
+  const Value copy = graph_.append(
+      {.op = spv::OpCopyObject, .type = node.type, .operands = std::array{value}, .traits = rules_.of_stand_in()},
+      Node::kHasResult | (node.flags & (Node::kReadOnly | Node::kVolatile)));
   graph_[copy].link = node.link;
   return copy;
 }
@@ -111,12 +117,8 @@ Value Builder::simplify_binary(const Instruction& instruction) {
     if (simpler != 0) return simpler;
   }
   // One order for both spellings, with a constant last.
-  if (is_commutative(instruction.op) && !b_is_constant && (a_is_constant || a > b)) {
-    const std::array swapped{b, a};
-    Instruction canonical = instruction;
-    canonical.operands = swapped;
-    return add(canonical);
-  }
+  if (is_commutative(instruction.op) && !b_is_constant && (a_is_constant || a > b))
+    return add_with_operands(instruction, std::array{b, a});
   return 0;
 }
 
@@ -209,7 +211,8 @@ Value Builder::simplify_with_constant(const Instruction& instruction, Value vari
 // (x op c1) op c2 is x op (c1 op c2). The inner operand has been through this rule, so it does not recurse.
 Value Builder::combine_constants(const Instruction& instruction, Value variable, Value constant) {
   const Node inner = graph_[variable];
-  if (inner.op != instruction.op || inner.type != instruction.type || (inner.traits | instruction.traits) != 0)
+  if (inner.op != instruction.op || inner.type != instruction.type ||
+      !allows_merging(inner.traits | instruction.traits))
     return 0;
   const Value x = graph_.operand(variable, 0);
   const Value inner_constant = graph_.operand(variable, 1);
@@ -223,7 +226,7 @@ Value Builder::combine_constants(const Instruction& instruction, Value variable,
 
 // (c ? k1 : k2) == k, which is how front ends read back a boolean that they stored as a number.
 Value Builder::compare_choice(const Instruction& instruction, Value variable, Value constant) {
-  if (graph_[variable].op != spv::OpSelect || graph_[variable].traits != 0) return 0;
+  if (graph_[variable].op != spv::OpSelect || !allows_merging(graph_[variable].traits)) return 0;
   const Value condition = if_of_type(graph_.operand(variable, 0), instruction.type);
   const std::optional<std::uint64_t> on_true = splat_bits(graph_, graph_.operand(variable, 1));
   const std::optional<std::uint64_t> on_false = splat_bits(graph_, graph_.operand(variable, 2));
@@ -248,7 +251,7 @@ Value Builder::simplify_select(const Instruction& instruction) {
     if (true_bits == 0U && false_bits == 1U) return logical_not(condition);
   }
   if (graph_[condition].op != spv::OpLogicalNot) return 0;
-  return rebuild(instruction, spv::OpSelect, std::array{graph_.operand(condition, 0), on_false, on_true});
+  return add_with_operands(instruction, std::array{graph_.operand(condition, 0), on_false, on_true});
 }
 
 Value Builder::simplify_bitcast(const Instruction& instruction) {
@@ -264,9 +267,9 @@ Value Builder::simplify_dynamic_index(const Instruction& instruction) {
   const Value index = instruction.operands.back();
   if (graph_[index].op != spv::OpConstant || bits_of(graph_, index) >= graph_.info_of(vector).length) return 0;
   const auto position = static_cast<Word>(bits_of(graph_, index));
-  const auto traits = static_cast<Traits>(instruction.traits & kRelaxed);
-  return instruction.op == spv::OpVectorExtractDynamic ? extract(vector, position, traits)
-                                                       : insert(instruction.operands[1], vector, position, traits);
+  return instruction.op == spv::OpVectorExtractDynamic
+             ? extract(vector, position, instruction.traits)
+             : insert(instruction.operands[1], vector, position, instruction.traits);
 }
 
 }  // namespace whittle

@@ -113,8 +113,8 @@ void Walker::walk_call(const Step& step) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Id parameter = callee.parameters[i];
     const Value argument = value(arguments[i]);
-    context_.bindings.at(parameter) =
-        (program_.definitions[parameter].traits & kNonUniform) != 0 ? builder_.non_uniform(argument) : argument;
+    const Traits traits = program_.definitions[parameter].traits;
+    context_.bindings.at(parameter) = binds_its_replacement(traits) ? builder_.stand_in(argument, traits) : argument;
   }
   calls_.push_back({.function = step.b,
                     .step = next_ - 1,

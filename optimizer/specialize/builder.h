@@ -10,6 +10,7 @@ class Builder {
  public:
   explicit Builder(Context& context)
       : graph_(context.graph),
+        rules_(context.program.decoration_rules),
         folds_(context.plan.allows(Transformation::kFold)),
         shares_(context.plan.allows(Transformation::kShare)) {}
 
@@ -17,14 +18,15 @@ class Builder {
   Value build(const Instruction& instruction);
   // Shares without folding.
   Value add(const Instruction& instruction) {
-    return shares_ && (instruction.traits & kAnnotated) == 0 ? graph_.share(instruction) : graph_.append(instruction);
+    return shares_ && !has_own_decorations(instruction.traits) ? graph_.share(instruction) : graph_.append(instruction);
   }
 
-  Value extract(Value composite, Word index, Traits traits = 0);
+  // `traits` are those of the variable or the instruction that this is a step of.
+  Value extract(Value composite, Word index, Traits traits = {});
   Value insert(Value object, Value composite, Word index, Traits traits);
   Value logical_not(Value condition);
-  // `value`, or a copy of it that has the NonUniform decoration.
-  Value non_uniform(Value value);
+  // `value`, or a decorated copy of it, to take the place of a result with these traits.
+  Value stand_in(Value value, Traits original);
 
  private:
   // One component of a vector: either a scalar, or a component of another vector.
@@ -51,6 +53,7 @@ class Builder {
   Value simplify_select(const Instruction& instruction);
   Value simplify_bitcast(const Instruction& instruction);
   Value simplify_dynamic_index(const Instruction& instruction);
+  Value add_with_operands(const Instruction& instruction, Words operands);
   // Builds `op` in place of `original`.
   Value rebuild(const Instruction& original, Word op, Words operands, IdMask mask = kAllIds);
   [[nodiscard]] Value if_of_type(Value value, Value type) const { return graph_.type_of(value) == type ? value : 0; }
@@ -71,6 +74,7 @@ class Builder {
   [[nodiscard]] Value composite_taken_apart(const Instruction& instruction) const;
 
   Graph& graph_;
+  DecorationRules rules_;
   bool folds_;
   bool shares_;
 };

@@ -10,6 +10,11 @@ constexpr std::size_t kMaxPath = 8;
 constexpr IdMask kOneId = 0b1;
 constexpr IdMask kTwoIds = 0b11;
 
+// A short vector can be made from long ones, which have no known length.
+bool have_lanes(const Graph& graph, Values parts) {
+  return std::ranges::all_of(parts, [&](Value part) { return graph.info_of(part).length != 0; });
+}
+
 }  // namespace
 
 Value Builder::extract(Value composite, Word index, Traits traits) {
@@ -19,7 +24,7 @@ Value Builder::extract(Value composite, Word index, Traits traits) {
                 .type = type,
                 .operands = std::array{composite, index},
                 .mask = kOneId,
-                .traits = traits});
+                .traits = rules_.of_contents(traits)});
 }
 
 Value Builder::insert(Value object, Value composite, Word index, Traits traits) {
@@ -27,7 +32,7 @@ Value Builder::insert(Value object, Value composite, Word index, Traits traits) 
                 .type = graph_.type_of(composite),
                 .operands = std::array{object, composite, index},
                 .mask = kTwoIds,
-                .traits = traits});
+                .traits = rules_.of_contents(traits)});
 }
 
 Builder::Lane Builder::trace(Value vector, Word index) {
@@ -41,13 +46,14 @@ Builder::Lane Builder::trace(Value vector, Word index) {
     if (node.op == spv::OpCompositeInsert && operands.size() == 3) {
       if (operands[2] == index) return {operands[0]};
       vector = operands[1];
-    } else if (node.op == spv::OpVectorShuffle && index < operands.size() - 2) {
+    } else if (node.op == spv::OpVectorShuffle && index < operands.size() - 2 &&
+               have_lanes(graph_, operands.first(2))) {
       const Word split = graph_.info_of(operands[0]).length;
       const Word chosen = operands[index + 2];
       if (chosen == ~Word{0}) break;
       vector = operands[chosen < split ? 0 : 1];
       index = chosen < split ? chosen : chosen - split;
-    } else if (node.op == spv::OpCompositeConstruct) {
+    } else if (node.op == spv::OpCompositeConstruct && have_lanes(graph_, operands)) {
       const auto part = std::ranges::find_if(operands, [&, rest = index](Value each) mutable {
         const Word length = graph_.info_of(each).length;
         index = rest;
@@ -158,7 +164,7 @@ Value Builder::simplify_extract(const Instruction& instruction) {
   std::array<Word, 2 * kMaxPath + 1> operands{composite};
   std::size_t count = 1;
   if (const Node& node = graph_[composite]; node.op == spv::OpCompositeExtract && node.count <= kMaxPath &&
-                                            node.traits == 0 && graph_.info(node.type).is_aggregate() &&
+                                            allows_merging(node.traits) && graph_.info(node.type).is_aggregate() &&
                                             !graph_.info_of(graph_.operand(composite, 0)).storage_only) {
     count = node.count;
     std::ranges::copy(graph_.operands(composite), operands.begin());
@@ -187,7 +193,7 @@ Value Builder::simplify_insert(const Instruction& instruction) {
     return build({.op = spv::OpCompositeConstruct,
                   .type = instruction.type,
                   .operands = Values(columns).first(type.length),
-                  .traits = static_cast<Traits>(instruction.traits & kRelaxed)});
+                  .traits = rules_.of_contents(instruction.traits)});
   }
   if (graph_[composite].op != spv::OpCompositeInsert || graph_[composite].count < 3 ||
       graph_.operand(composite, 2) != operands[2])
@@ -199,7 +205,9 @@ Value Builder::simplify_insert(const Instruction& instruction) {
 Value Builder::simplify_shuffle(const Instruction& instruction) {
   const Words operands = instruction.operands;
   const TypeInfo& type = graph_.info(instruction.type);
-  if (type.kind != TypeKind::kVector || type.storage_only || operands.size() != type.length + 2) return 0;
+  if (type.kind != TypeKind::kVector || type.storage_only || operands.size() != type.length + 2 ||
+      !have_lanes(graph_, operands.first(2)))
+    return 0;
   const Word split = graph_.info_of(operands[0]).length;
   Lanes lanes;
   for (std::size_t i = 2; i < operands.size(); ++i) {

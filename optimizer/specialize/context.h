@@ -1,32 +1,10 @@
 // The state that the parts of one walk share.
 #pragma once
 
-#include <unordered_set>
-
 #include "ir/constants.h"
+#include "specialize/plan.h"
 
 namespace whittle {
-
-// What earlier walks of the same specialization have taught. A walk that adds to it is thrown away.
-struct Plan {
-  std::uint32_t disabled = 0;  // as in Options
-  std::unordered_set<Id> variables_in_memory;
-  std::unordered_set<FunctionIndex> shared_functions;  // called rather than inlined, where no argument is known
-  bool is_tunable = true;  // a change that only makes the output better is still worth another walk
-  bool changed = false;
-
-  [[nodiscard]] bool allows(Transformation transformation) const { return (disabled & bit(transformation)) == 0; }
-  [[nodiscard]] bool keeps_in_memory(Id variable) const {
-    return !allows(Transformation::kVariables) ||
-           (!variables_in_memory.empty() && variables_in_memory.contains(variable));
-  }
-  void keep_in_memory(Id variable) { changed |= variables_in_memory.insert(variable).second; }
-};
-
-// Thrown where a plan with fewer transformations may still succeed.
-struct Overreach {
-  const char* reason;
-};
 
 struct Context {
   Context(const Program& analysed, const Options& given, Plan& current)
@@ -53,6 +31,9 @@ struct Context {
   std::size_t work = 0;
   std::size_t soft_budget;  // beyond it nothing more is unrolled or inlined twice
   std::size_t hard_budget;
+
+  // The results, and the functions, whose values would need a live phi of a type that allows none.
+  std::unordered_set<Id> illegal_phis;
 
   // For the model of gain.
   std::size_t input_steps = 0;     // of the entry points, with every call expanded, as a driver does

@@ -129,9 +129,17 @@ void DebugInfo::leave_call() {
   graph_.location = 0;
 }
 
+// It must be in the function's first block, which a call that was inlined before it may have ended.
+void DebugInfo::define_function(const Instruction& instruction, Value head) {
+  const Value definition = graph_.make(instruction, Node::kHasResult);
+  graph_[definition].parent = head;
+  graph_[definition].next = std::exchange(graph_[head].next, definition);
+  if (graph_.tail == head) graph_.tail = definition;
+  graph_.roots.push({definition, Root::kIfPossible});
+}
+
 void DebugInfo::describe(const Instruction& instruction) {
   const Words operands = instruction.operands;
-  if (operands[1] == NonSemanticShaderDebugInfo100DebugFunctionDefinition && !calls_.empty()) return;
   if (operands[1] == NonSemanticShaderDebugInfo100DebugDeclare && operands.size() >= 5) {
     const Value pointer = operands[3];
     if (graph_[pointer].op == kOpSlotPointer) {
@@ -144,7 +152,7 @@ void DebugInfo::describe(const Instruction& instruction) {
     // An inlined parameter may stand for a pointer of a kind that cannot be declared.
     if (graph_[pointer].op != spv::OpVariable && graph_[pointer].op != spv::OpFunctionParameter) return;
   }
-  graph_.roots.push({graph_.append_unrooted(instruction), Root::kIfPossible});
+  graph_.append_debug(instruction);
 }
 
 void DebugInfo::assign(Id variable, Words path, Value value) {
@@ -153,9 +161,8 @@ void DebugInfo::assign(Id variable, Words path, Value value) {
   operands[1] = NonSemanticShaderDebugInfo100DebugValue;
   operands[3] = value;
   for (const Word index : path) operands.push_back(make_scalar(graph_, uint_type(graph_, program_), index));
-  const Value node = graph_.append_unrooted(
+  graph_.append_debug(
       {.op = spv::OpExtInst, .type = graph_.type_of(declaration), .operands = operands, .mask = ~IdMask{0b10}});
-  graph_.roots.push({node, Root::kIfPossible});
 }
 
 }  // namespace whittle

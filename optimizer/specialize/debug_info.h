@@ -21,7 +21,9 @@ class DebugInfo {
   void leave_call();
   void start_function();
 
-  // Takes a kDebug step.
+  // Takes the DebugFunctionDefinition of the function that starts after `head`.
+  void define_function(const Instruction& instruction, Value head);
+  // Takes any other kDebug step.
   void describe(const Instruction& instruction);
   [[nodiscard]] bool is_declared(Id variable) const { return declarations_[variable] != 0; }
   // A variable that lives in slots has a new value for the member at `path`.

@@ -58,8 +58,7 @@ Value evaluate_components(Graph& graph, const Instruction& instruction) {
   }
   const TypeInfo& first = graph.info_of(operands[0]);
   const bool is_float = result.scalar_kind == TypeKind::kFloat || first.scalar_kind == TypeKind::kFloat;
-  // A driver may evaluate a relaxed or otherwise decorated float operation in its own way.
-  if (is_float && (instruction.traits & (kRelaxed | kAnnotated)) != 0) return 0;
+  if (is_float && !allows_float_folding(instruction.traits)) return 0;
 
   ScalarOperation operation{.op = is_extended ? kGlsl + instruction.operands[1] : instruction.op,
                             .result_bits = result.bits,
@@ -148,6 +147,7 @@ Value evaluate(Graph& graph, const Instruction& instruction) {
       return insert(graph, operands[0], operands[1], operands.subspan(2));
     case spv::OpVectorShuffle: {
       const Word split = graph.info_of(operands[0]).length;
+      if (split == 0) return 0;
       return gather(graph, instruction.type, [&](std::uint32_t i) {
         const Word index = i + 2 < operands.size() ? operands[i + 2] : ~Word{0};
         return index < split ? member_of_constant(graph, operands[0], index)

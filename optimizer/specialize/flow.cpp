@@ -353,6 +353,7 @@ void Flow::close_loop(std::span<const SlotIndex> carried) {
     const Value again = slots_[carried[i]].value;
     graph_.operands(phi)[1] = again;
     if (entry == 0 || (again != phi && again != entry)) continue;
+    if (!graph_[entry].is(Node::kGlobal) && !may_stand_for(graph_[entry].traits, graph_[phi].traits)) continue;
     graph_[phi].op = kOpSameAs;
     graph_[phi].count = 1;
     graph_[phi].parent = 0;

@@ -3,6 +3,15 @@
 #include "specialize/evaluate.h"
 
 namespace whittle {
+namespace {
+
+// These may be members of a constant that is not a specialization constant, though the walk may not know their values.
+bool is_frozen_but_unknown(Word op) {
+  return op == spv::OpUndef || op == spv::OpConstantComposite || op == spv::OpConstantCompositeReplicateEXT ||
+         op == newer::OpPoisonKHR || op == newer::OpConstantSizeOfEXT || op == newer::OpConstantDataKHR;
+}
+
+}  // namespace
 
 Globals::Globals(Context& context)
     : context_(context),
@@ -11,7 +20,7 @@ Globals::Globals(Context& context)
       values_(context.options.values.begin(), context.options.values.end()) {
   std::ranges::sort(values_, {}, &SpecValue::id);
   if (const auto repeated = std::ranges::adjacent_find(values_, {}, &SpecValue::id); repeated != values_.end()) {
-    refuse("the constant with id " + std::to_string(repeated->id) + " is given twice");
+    refuse(Cause::kBadOptions, "the constant with id " + std::to_string(repeated->id) + " is given twice");
   }
 }
 
@@ -19,6 +28,17 @@ inline bool Globals::push_missing(Id id) {
   if (context_.bindings[id] != 0) return false;
   stack_.push(id);
   return true;
+}
+
+// The operands of a decoration, such as an array's stride, must be declared before its target.
+bool Globals::push_ids_in_decorations(Id id) {
+  bool pushed = false;
+  program_.for_each_id_in_decorations(id, [&](Id operand) {
+    const Definition& definition = program_.definition(operand);
+    if ((definition.flags & Definition::kGlobal) != 0 && definition.offset < program_.definitions[id].offset)
+      pushed |= push_missing(operand);
+  });
+  return pushed;
 }
 
 // Binds the id, unless it needs others first, which are then pushed.
@@ -39,7 +59,11 @@ inline bool Globals::try_to_bind(Id id) {
     resolved[i] = is_id(mask, i) ? context_.bindings[operands[i]] : operands[i];
     waits |= resolved[i] == 0 && is_id(mask, i) && push_missing(operands[i]);
   }
-  if (waits) return false;
+  if (program_.has_id_decorations) [[unlikely]]
+    waits |= push_ids_in_decorations(id);
+  // Only types may name a pointer type before it is complete.
+  if (waits || (!open_pointers_.empty() && is_open_pointer(context_.bindings[type]) && !try_to_complete_pointer(type)))
+    return false;
   context_.bindings.at(id) = make({.op = source.opcode(),
                                    .type = context_.bindings[type],
                                    .operands = operands_.from(0),
@@ -56,11 +80,9 @@ Value Globals::bind_with_needs(Id id) {
   stack_.truncate(0);
   stack_.push(id);
   while (!stack_.empty() || !open_pointers_.empty()) {
-    if (!open_pointers_.empty() && waits_for_pointers()) {
+    if (stack_.empty()) {
       const Id pointer = open_pointers_.back();
-      const Id pointee = program_.defining(pointer)[3];
-      if (!program_.defining(pointee).layout().is_type) refuse("a pointer's pointee is not a type");
-      if (!push_missing(pointee)) complete_pointer(pointer);
+      if (!is_open_pointer(context_.bindings[pointer]) || try_to_complete_pointer(pointer)) open_pointers_.pop_back();
     } else if (context_.bindings[stack_.back()] != 0 || try_to_bind(stack_.back())) {
       stack_.pop();
     }
@@ -76,9 +98,8 @@ std::vector<Word> Globals::resolve_all(Words operands, IdMask mask) {
   return resolved;
 }
 
-// Only types may name a pointer type before it is complete.
-bool Globals::waits_for_pointers() const {
-  return stack_.empty() || (stack_.size() == 1 && !program_.defining(stack_[0]).layout().is_type);
+bool Globals::is_open_pointer(Value type) const {
+  return graph_[type].is(Node::kForwardDeclared) && graph_.operand(type, 1) == 0;
 }
 
 Value Globals::open_pointer(Id id, InstructionView source) {
@@ -93,13 +114,17 @@ Value Globals::open_pointer(Id id, InstructionView source) {
   return pointer;
 }
 
-void Globals::complete_pointer(Id id) {
-  open_pointers_.pop_back();
+// Gives the pointer its pointee, unless that is not bound yet, and is then pushed.
+bool Globals::try_to_complete_pointer(Id id) {
+  const Id pointee_id = program_.defining(id)[3];
+  if (!program_.defining(pointee_id).layout().is_type) refuse("a pointer's pointee is not a type");
+  if (push_missing(pointee_id)) return false;
   const Value pointer = context_.bindings[id];
-  const Value pointee = context_.bindings[program_.defining(id)[3]];
+  const Value pointee = context_.bindings[pointee_id];
   graph_.operands(pointer)[1] = pointee;
   graph_.types[graph_[pointer].link].element = pointee;
   graph_.globals.push(pointer);
+  return true;
 }
 
 Value Globals::make(const Instruction& instruction) {
@@ -129,6 +154,11 @@ Value Globals::make(const Instruction& instruction) {
       return make_composite(instruction);
     case spv::OpSpecConstantOp:
       return make_operation(instruction);
+    case newer::OpPoisonKHR:
+    case newer::OpConstantSizeOfEXT:
+    case newer::OpConstantDataKHR:
+    case newer::OpSpecConstantDataKHR:  // its value does not fit a SpecValue, so the driver specializes it
+      return graph_.declare(instruction);
     default:  // a variable
       // Workgroup memory may only be initialized by OpConstantNull, also where that is a scalar.
       if (operands[0] == spv::StorageClassWorkgroup && initializer_of(program_.defining(id)) != 0 &&
@@ -152,7 +182,8 @@ Value Globals::make_spec_scalar(Id id, Instruction instruction) {
     }
   }
   // A type that is only for storage has no constants, but may have specialization constants.
-  if (graph_.info(instruction.type).storage_only) refuse("a specialization constant's type is only meant for storage");
+  if (graph_.info(instruction.type).storage_only)
+    refuse(Cause::kNotUnderstood, "a specialization constant's type is only meant for storage");
   return make_scalar(graph_, instruction.type, bits, id);
 }
 
@@ -164,15 +195,14 @@ Value Globals::make_composite(Instruction instruction) {
   for (const Value member : instruction.operands) {
     const Node& node = graph_[member];
     is_known &= node.is(Node::kConstant);
-    is_frozen &= node.is(Node::kConstant) || node.op == spv::OpUndef || node.op == spv::OpConstantComposite ||
-                 node.op == spv::OpConstantCompositeReplicateEXT;
+    is_frozen &= node.is(Node::kConstant) || is_frozen_but_unknown(node.op);
   }
   if (replicates) {
     instruction.op = is_frozen ? spv::OpConstantCompositeReplicateEXT : spv::OpSpecConstantCompositeReplicateEXT;
   } else {
     instruction.op = is_frozen ? spv::OpConstantComposite : spv::OpSpecConstantComposite;
   }
-  instruction.traits = 0;
+  instruction.traits = {};
   return graph_.intern(instruction, Node::kHasResult | (is_known ? Node::kConstant : 0));
 }
 
@@ -192,6 +222,7 @@ Value Globals::make_operation(const Instruction& instruction) {
 }
 
 bool Globals::is_read_only(Id id, Value type, Word storage_class) const {
+  if (graph_.info(graph_.info(type).element).may_change) return false;
   switch (storage_class) {
     case spv::StorageClassUniformConstant:
     case spv::StorageClassPushConstant:
@@ -203,7 +234,8 @@ bool Globals::is_read_only(Id id, Value type, Word storage_class) const {
       if (graph_[block].op == spv::OpTypeArray || graph_[block].op == spv::OpTypeRuntimeArray)
         block = graph_.operand(block, 0);
       return graph_[block].op == spv::OpTypeStruct &&
-             (program_.definitions[graph_[block].source].flags & Definition::kBufferBlock) == 0;
+             (program_.definitions[graph_[block].source].flags & Definition::kBufferBlock) == 0 &&
+             !program_.decoration(id, spv::DecorationAliased);
     }
     default:
       return false;

@@ -24,9 +24,10 @@ class Globals {
   Value bind_with_needs(Id id);
   bool try_to_bind(Id id);
   bool push_missing(Id id);
-  [[nodiscard]] bool waits_for_pointers() const;
+  bool push_ids_in_decorations(Id id);
+  [[nodiscard]] bool is_open_pointer(Value type) const;
   Value open_pointer(Id id, InstructionView source);
-  void complete_pointer(Id id);
+  bool try_to_complete_pointer(Id id);
   Value make(const Instruction& instruction);
   Value make_spec_scalar(Id id, Instruction instruction);
   Value make_composite(Instruction instruction);
@@ -38,7 +39,7 @@ class Globals {
   const Program& program_;
   std::vector<SpecValue> values_;  // sorted by id
   Buffer<Id> stack_{32};
-  std::vector<Id> open_pointers_;  // forward-declared, and still without their pointee
+  std::vector<Id> open_pointers_;  // forward-declared, and perhaps still without their pointee
   Buffer<Word> operands_{32};
 };
 

@@ -17,8 +17,7 @@ constexpr std::size_t kSmallestShared = 60;
 
 bool Inlining::expands(FunctionIndex callee, bool has_known_argument, std::size_t nesting) const {
   const Function& function = context_.program.functions[callee];
-  if (!function.inlinable || !context_.plan.allows(Transformation::kInline) ||
-      nesting + function.nesting > kMaxExpandedNesting)
+  if (!function.inlinable || !context_.plan.may_inline(callee) || nesting + function.nesting > kMaxExpandedNesting)
     return false;
   if (is_tiny(function)) return true;
   if (!has_known_argument && context_.plan.shared_functions.contains(callee)) return false;

@@ -97,7 +97,7 @@ void Walker::finish_loop() {
 bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
   const Word control = program_.at(region(frames_.back().region).merge)[3];
   if (!loop.test_was_known || (control & spv::LoopControlDontUnrollMask) != 0 ||
-      !context_.plan.allows(Transformation::kUnroll) || context_.work > context_.soft_budget) {
+      !context_.plan.may_unroll(frames_.back().region) || context_.work > context_.soft_budget) {
     return false;
   }
   // A stage that is left alone must not have cost much to look at.

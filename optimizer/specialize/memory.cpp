@@ -18,7 +18,13 @@ std::uint16_t flags_of_whole(const Graph& graph, Value pointee) {
 }  // namespace
 
 Memory::Memory(Context& context, Globals& globals, Builder& builder, Slots& slots, DebugInfo* debug)
-    : context_(context), graph_(context.graph), globals_(globals), builder_(builder), slots_(slots), debug_(debug) {}
+    : context_(context),
+      graph_(context.graph),
+      rules_(context.program.decoration_rules),
+      globals_(globals),
+      builder_(builder),
+      slots_(slots),
+      debug_(debug) {}
 
 inline void Memory::add_slots(Value type, Value initial, const Slot& pattern) {
   if (graph_.info(type).is_aggregate()) return add_members(type, initial, pattern);
@@ -56,7 +62,7 @@ Value Memory::declare(Id id, Owner owner) {
     add_slots(pointee, initial,
               {.owner = is_local ? owner : kOwnedByInvocation,
                .source = id,
-               .traits = static_cast<Traits>(definition.traits & kRelaxed)});
+               .traits = rules_.of_contents(definition.traits)});
     context_.spend(slots_.size() - first);
     const Value pointer =
         graph_.make_global({.op = kOpSlotPointer, .type = pointee, .source = id}, flags_of_whole(graph_, pointee));
@@ -109,16 +115,19 @@ void Memory::initialize(Value variable, Value initializer, bool runs_once) {
 }
 
 Value Memory::access_chain(const Instruction& instruction) {
-  const Value base = instruction.operands[0];
+  // An untyped chain first names the type to see the memory as, which need not be the variable's.
+  const bool is_untyped =
+      instruction.op == spv::OpUntypedAccessChainKHR || instruction.op == spv::OpUntypedInBoundsAccessChainKHR;
+  const Value base = instruction.operands[is_untyped ? 1 : 0];
   if (graph_[base].op == kOpSlotPointer) {
-    if (const Value pointer = chain_in_slots(instruction)) return pointer;
+    if (const Value pointer = is_untyped ? 0 : chain_in_slots(instruction)) return pointer;
     context_.plan.keep_in_memory(graph_[base].source);
   }
   if (instruction.operands.size() == 1 && graph_.type_of(base) == instruction.type) return base;
-  return chain_in_memory(instruction);
+  return chain_in_memory(instruction, base);
 }
 
-Value Memory::chain_in_memory(const Instruction& instruction) {
+Value Memory::chain_in_memory(const Instruction& instruction, Value base) {
   // Validators reject a negative constant index, though the code that folding gave one to may never run.
   members_.truncate(0);
   for (const Value operand : instruction.operands) {
@@ -132,9 +141,8 @@ Value Memory::chain_in_memory(const Instruction& instruction) {
   Instruction chain = instruction;
   chain.operands = members_.from(0);
   const Value pointer = builder_.add(chain);
-  const Node& base = graph_[instruction.operands[0]];
-  graph_[pointer].flags |= base.flags & (Node::kReadOnly | Node::kVolatile);
-  graph_[pointer].link = base.op != kOpSlotPointer ? base.link : 0;
+  graph_[pointer].flags |= graph_[base].flags & (Node::kReadOnly | Node::kVolatile);
+  graph_[pointer].link = graph_[base].op != kOpSlotPointer ? graph_[base].link : 0;
   return pointer;
 }
 
@@ -185,9 +193,7 @@ Value Memory::load_from_table(const Instruction& instruction) {
   const Value contents = read(pointer.type, slot);
   if (!graph_[contents].is(Node::kConstant)) return 0;
   const auto pointer_to = [&](Value type) {
-    return make_type(
-        graph_, context_.program,
-        {.op = spv::OpTypePointer, .operands = std::array<Word, 2>{spv::StorageClassFunction, type}, .mask = 0b10});
+    return pointer_type(graph_, context_.program, spv::StorageClassFunction, type);
   };
   Value& table = tables_[contents];
   if (table == 0) {
@@ -202,7 +208,7 @@ Value Memory::load_from_table(const Instruction& instruction) {
   std::vector<Value> chain{table};
   std::ranges::copy(graph_.operands(instruction.operands[0]), std::back_inserter(chain));
   const std::array element{
-      chain_in_memory({.op = spv::OpAccessChain, .type = pointer_to(instruction.type), .operands = chain})};
+      chain_in_memory({.op = spv::OpAccessChain, .type = pointer_to(instruction.type), .operands = chain}, table)};
   Instruction load = instruction;
   load.operands = element;
   return builder_.add(load);
@@ -229,7 +235,8 @@ Value Memory::read_members(Value type, SlotIndex& slot) {
   const std::uint32_t length = graph_.info(type).length;
   context_.spend(length);
   for (std::uint32_t i = 0; i < length; ++i) members_.push(read(graph_.member_type(type, i), slot));
-  const Value whole = builder_.build({.op = spv::OpCompositeConstruct, .type = type, .operands = members_.from(first)});
+  const Value whole = builder_.build(
+      {.op = spv::OpCompositeConstruct, .type = type, .operands = members_.from(first), .traits = rules_.of_new()});
   members_.truncate(first);
   return whole;
 }
@@ -240,7 +247,7 @@ Value Memory::read_part(Value whole, Value index, Traits traits) {
   return builder_.build({.op = spv::OpVectorExtractDynamic,
                          .type = graph_.info_of(whole).element,
                          .operands = std::array{whole, index},
-                         .traits = traits});
+                         .traits = rules_.of_contents(traits)});
 }
 
 Value Memory::load(const Instruction& instruction) {
@@ -253,8 +260,7 @@ Value Memory::load(const Instruction& instruction) {
     SlotIndex slot = graph_[pointer].link;
     const std::size_t depth = graph_[pointer].count;
     Value value = read(depth == 0 ? graph_.type_of(pointer) : slots_[slot].type, slot);
-    for (std::size_t i = 0; i < depth; ++i)
-      value = read_part(value, graph_.operand(pointer, i), instruction.traits & kRelaxed);
+    for (std::size_t i = 0; i < depth; ++i) value = read_part(value, graph_.operand(pointer, i), instruction.traits);
     return value;
   }
   const Node& node = graph_[pointer];
@@ -285,7 +291,7 @@ Value Memory::write_part(Value whole, Values path, Value part, Traits traits) {
   return builder_.build({.op = spv::OpVectorInsertDynamic,
                          .type = graph_.type_of(whole),
                          .operands = std::array{whole, part, path[0]},
-                         .traits = traits});
+                         .traits = rules_.of_contents(traits)});
 }
 
 void Memory::store(const Instruction& instruction) {
@@ -321,7 +327,8 @@ void Memory::copy(const Instruction& instruction) {
     graph_.append_effect(instruction, 0);
     return;
   }
-  const Value value = load({.op = spv::OpLoad, .type = graph_.type_of(in_slots), .operands = std::array{source}});
+  const Value value = load(
+      {.op = spv::OpLoad, .type = graph_.type_of(in_slots), .operands = std::array{source}, .traits = rules_.of_new()});
   store({.op = spv::OpStore, .operands = std::array{target, value}});
 }
 

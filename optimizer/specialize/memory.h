@@ -50,7 +50,7 @@ class Memory {
   Value make_slot_pointer(Id variable, SlotIndex slot, Value type, Values indices, std::uint16_t flags);
   Value load_from_table(const Instruction& instruction);
   Value chain_in_slots(const Instruction& instruction);
-  Value chain_in_memory(const Instruction& instruction);
+  Value chain_in_memory(const Instruction& instruction, Value base);
   Value read(Value type, SlotIndex& slot);
   void write(Value type, Value value, SlotIndex& slot);
   Value read_members(Value type, SlotIndex& slot);
@@ -68,6 +68,7 @@ class Memory {
 
   Context& context_;
   Graph& graph_;
+  DecorationRules rules_;
   Globals& globals_;
   Builder& builder_;
   Slots& slots_;

@@ -6,6 +6,7 @@
 #include "report/gain.h"
 #include "report/silent_fragment.h"
 #include "report/trace.h"
+#include "verify/verify.h"
 
 namespace whittle {
 namespace {
@@ -27,6 +28,7 @@ std::optional<Result> walk_once(const Program& program, const Options& options, 
   ModuleWriter writer(context, walker);
   walker.walk_functions();
   writer.mark_live();
+  if (!plan.changed && !context.illegal_phis.empty()) avoid_phis(program, context.illegal_phis, plan);
   Result result{.status = Result::Status::kOptimized, .specializable = writer.is_specializable()};
   for (const std::size_t entry : writer.entries()) {
     if (std::optional<SilentFragment> silent = find_silent_fragment(context, entry))
@@ -44,8 +46,10 @@ std::optional<Result> walk_once(const Program& program, const Options& options, 
   if (lack != nullptr) {
     result.status = Result::Status::kNoGain;
     result.reason = lack;
+    result.cause = program.has_invariant ? Cause::kInvariant : Cause::kLittleGain;
   } else {
     result.words = writer.write();
+    if (options.verify || kAlwaysVerifies) verify_output(result.words);
   }
   return result;
 }
@@ -57,13 +61,14 @@ Result specialize(const Program& program, const Options& options) {
   std::size_t retreats = 0;
   for (int walks = 1;; ++walks) {
     plan.is_tunable = walks == 1;
-    if (walks > kMaxWalks) plan.disabled |= bit(Transformation::kVariables);
+    plan.is_exhausted = walks > kMaxWalks;
+    if (plan.is_exhausted) plan.disabled |= bit(Transformation::kVariables);
     try {
       if (std::optional<Result> result = walk_once(program, options, plan)) return std::move(*result);
     } catch (const Overreach& overreach) {
       // A walk that went on with a variable wrongly in slots proves nothing.
       if (std::exchange(plan.changed, false)) continue;
-      if (retreats == kRetreats.size()) refuse(overreach.reason);
+      if (retreats == kRetreats.size()) refuse(Cause::kOverLimit, overreach.reason);
       plan.disabled |= kRetreats.at(retreats++);
     }
   }

@@ -127,7 +127,7 @@ void Walker::observe(StepIndex index) {
 }
 
 [[gnu::always_inline]] inline void Walker::bind(const Step& step, Value result) {
-  if (step.escapes || (step.traits & kNonUniform) != 0) [[unlikely]] {
+  if (step.escapes || binds_its_replacement(step.traits)) [[unlikely]] {
     bind_specially(step, result);
   } else {
     context_.bindings.at(program_.words[step.offset + 2]) = result;
@@ -136,8 +136,7 @@ void Walker::observe(StepIndex index) {
 
 void Walker::bind_specially(const Step& step, Value result) {
   const Id id = program_.words[step.offset + 2];
-  // Whatever the instruction folded to, its users must still find the decoration on their operand.
-  if ((step.traits & kNonUniform) != 0) result = builder_.non_uniform(result);
+  if (binds_its_replacement(step.traits)) result = builder_.stand_in(result, step.traits);
   context_.bindings.at(id) = result;
   if (step.escapes) write_slot(slot_for(escape_slots_, id, Slot::kPassing), result);
 }
@@ -148,11 +147,14 @@ SlotIndex Walker::slot_for(SparseTable& table, Id id, Slot::Role role) {
   const InstructionView source = program_.at(definition.offset);
   // A function's result outlives the call, until it is read.
   const bool is_result = source.opcode() == spv::OpFunction;
-  const SlotIndex slot = slots_.add({.type = global(source.type()),
-                                     .owner = is_result ? kNoOwner : owner_of(calls_.back().function),
-                                     .source = is_result ? 0 : id,
-                                     .traits = static_cast<Traits>(definition.traits & (kRelaxed | kNonUniform)),
-                                     .role = role});
+  const Value type = global(source.type());
+  const SlotIndex slot =
+      slots_.add({.type = type,
+                  .owner = is_result ? kNoOwner : owner_of(calls_.back().function),
+                  // A phi must not get a function's name, but one that is illegal must say where it came from.
+                  .source = is_result && graph_.info(type).mergeable ? 0 : id,
+                  .traits = program_.decoration_rules.of_replacement(definition.traits),
+                  .role = role});
   return table.at(id) = slot;
 }
 
@@ -171,7 +173,13 @@ void Walker::walk_effect(const Step& step) {
 }
 
 void Walker::walk_debug(const Step& step) {
+  --context_.distinct_steps;
   if (!debug_) return;
+  if (program_.at(step.offset)[4] == NonSemanticShaderDebugInfo100DebugFunctionDefinition) {
+    // That of an inlined function is not even decoded: naming the function would put it in line for a walk of its own.
+    if (frames_.size() == 1) debug_->define_function(decode(step), graph_.bodies[body_].head);
+    return;
+  }
   const Instruction instruction = decode(step);
   debug_->describe(instruction);
   if (instruction.operands[1] == NonSemanticShaderDebugInfo100DebugDeclare && instruction.operands.size() >= 5) {
@@ -209,7 +217,7 @@ void Walker::walk_debug(const Step& step) {
       return walk_effect(step);
     case StepKind::kCopy: {
       const Instruction copy = decode(step);
-      return bind(step, (step.traits & kAnnotated) != 0 ? graph_.append(copy) : copy.operands[0]);
+      return bind(step, has_own_decorations(step.traits) ? graph_.append(copy) : copy.operands[0]);
     }
     case StepKind::kLoad:
       return walk_load(step);

@@ -1,4 +1,4 @@
-"""Writes the operand tables that grammar.cpp includes, from SPIRV-Headers' JSON grammars."""
+"""Writes the operand tables, and the names that older headers lack, from SPIRV-Headers' JSON grammars."""
 
 import argparse
 import json
@@ -26,6 +26,31 @@ OTHER_CATEGORIES = {
 QUANTIFIERS = {"": "kOne", "?": "kOptional", "*": "kMany"}
 MASK_BITS = 32
 UNLIMITED = 0xFFFF
+DECLARATION_CLASSES = {"Annotation", "Constant-Creation", "Debug", "Extension", "Mode-Setting", "Type-Declaration"}
+
+# The opcodes that the optimizer names, and that the oldest supported SPIRV-Headers do not have.
+NEWER_OPCODES = [
+    "OpAbortKHR",
+    "OpBFloat16MulAddQCOM",
+    "OpBitCastArrayQCOM",
+    "OpBitcastExtractEXT",
+    "OpBufferPointerEXT",
+    "OpConstantDataKHR",
+    "OpConstantSizeOfEXT",
+    "OpExtractSubArrayQCOM",
+    "OpFDot2MixAcc16VALVE",
+    "OpFDot2MixAcc32VALVE",
+    "OpFDot4MixAcc32VALVE",
+    "OpFmaKHR",
+    "OpFreezeKHR",
+    "OpImageGatherQCOM",
+    "OpMemberDecorateIdEXT",
+    "OpPoisonKHR",
+    "OpSpecConstantDataKHR",
+    "OpUntypedImageTexelPointerEXT",
+]
+# One that the grammar lacks gets a number from here on. The reader refuses these as unknown, so they match nothing.
+FIRST_ABSENT_OPCODE = 0xFE00
 
 
 def id_mask(operands: list[Json]) -> int:
@@ -71,17 +96,29 @@ class Tables:
         fewest = sum("quantifier" not in operand for operand in operands)
         head = 1 + len(declared) - len(operands)
         is_type = str(instruction["opname"].startswith("OpType")).lower()
+        declares = str(instruction["class"] in DECLARATION_CLASSES).lower()
         mask = id_mask(operands[:plain])
-        return f"{{{mask:#x}U, {fewest}, {most_plain}, {self.add_operands(operands)}, {head}, {is_type}}}"
+        return f"{{{mask:#x}U, {fewest}, {most_plain}, {self.add_operands(operands)}, {head}, {is_type}, {declares}}}"
 
 
 def array(declaration: str, rows: list[str]) -> str:
     return f"{declaration}[] = {{\n" + "".join(f"    {row},\n" for row in rows) + "};\n"
 
 
-def generate(folder: Path) -> str:
-    core = json.loads((folder / "spirv.core.grammar.json").read_text(encoding="utf-8"))
-    debug = json.loads((folder / "extinst.opencl.debuginfo.100.grammar.json").read_text(encoding="utf-8"))
+def names_header(core: Json) -> str:
+    opcodes = {instruction["opname"]: instruction["opcode"] for instruction in core["instructions"]}
+    newer = "".join(
+        f"inline constexpr unsigned {name} = {opcodes.get(name, absent)};\n"
+        for absent, name in enumerate(NEWER_OPCODES, start=FIRST_ABSENT_OPCODE)
+    )
+    return (
+        "#pragma once\n"
+        f"namespace whittle::grammar {{\ninline constexpr unsigned kOpcodeLimit = {max(opcodes.values()) + 1};\n}}\n"
+        f"namespace whittle::newer {{\n{newer}}}\n"
+    )
+
+
+def operand_tables(core: Json, debug: Json) -> str:
     tables = Tables(core)
     enums = [tables.add_enum(kind) for kind in tables.enums.values()]
     instructions = {instruction["opcode"]: instruction for instruction in core["instructions"]}
@@ -98,7 +135,6 @@ def generate(folder: Path) -> str:
             array("constexpr Word kDebugIdMasks", [f"{debug_masks.get(i, 0):#x}U" for i in range(max(debug_masks) + 1)]),
             array("const Opcode kOpcodes", opcodes),
             array("const std::uint16_t kOpcodeRows", [str(rows.get(i, 0)) for i in range(max(rows) + 1)]),
-            f"const Word kOpcodeLimit = {max(rows) + 1};\n",
         ]
     )
 
@@ -106,9 +142,14 @@ def generate(folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grammar_folder", type=Path)
-    parser.add_argument("output", type=Path)
+    parser.add_argument("output_folder", type=Path)
     arguments = parser.parse_args()
-    arguments.output.write_text(generate(arguments.grammar_folder), encoding="utf-8")
+    core, debug = (
+        json.loads((arguments.grammar_folder / f"{name}.grammar.json").read_text(encoding="utf-8"))
+        for name in ("spirv.core", "extinst.opencl.debuginfo.100")
+    )
+    (arguments.output_folder / "grammar_tables.inc").write_text(operand_tables(core, debug), encoding="utf-8")
+    (arguments.output_folder / "newer_names.h").write_text(names_header(core), encoding="utf-8")
 
 
 if __name__ == "__main__":

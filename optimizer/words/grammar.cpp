@@ -39,19 +39,21 @@ class Decoder {
   IdMask decode() {
     const Opcode& layout = find(opcode_);
     read_all(layout.first_operand, layout.operand_kinds);
-    if (at_ != words_.size()) fail("has too many operands");
+    if (at_ != words_.size()) fail("has too many operands", Cause::kNotUnderstood);
     return mask_;
   }
 
  private:
-  [[noreturn]] void fail(const std::string& what) const { refuse(name(opcode_) + " " + what); }
+  [[noreturn]] void fail(const std::string& what, Cause cause = Cause::kMalformed) const {
+    refuse(cause, name(opcode_) + " " + what);
+  }
 
   Word take(bool id) {
     if (at_ == words_.size()) fail("has too few operands");
     if (at_ < 32) {
       mask_ |= static_cast<IdMask>(id) << at_;
     } else if (is_id(mask_, at_) != id) {
-      fail("mixes ids and literals beyond its 32nd operand");
+      fail("mixes ids and literals beyond its 32nd operand", Cause::kOverLimit);
     }
     return words_[at_++];
   }
@@ -71,7 +73,7 @@ class Decoder {
     const auto enumerants = std::span(kEnumerants).subspan(enumeration.first, enumeration.count);
     const auto found = std::ranges::lower_bound(enumerants, value, {}, &Enumerant::value);
     if (found == enumerants.end() || found->value != value) {
-      fail(std::string("has the unknown ") + enumeration.name + " " + std::to_string(value));
+      fail(std::string("has the unknown ") + enumeration.name + " " + std::to_string(value), Cause::kNotUnderstood);
     }
     read_all(found->first_parameter, found->parameter_count);
   }
@@ -90,7 +92,8 @@ class Decoder {
         break;
       case kOpcode: {
         const Word inner = take(false);
-        if (find(inner).head != 3 || inner == spv::OpSpecConstantOp) fail("names an unknown operation");
+        if (find(inner).head != 3 || inner == spv::OpSpecConstantOp)
+          fail("names an unknown operation", Cause::kNotUnderstood);
         read_all(find(inner).first_operand, find(inner).operand_kinds);
         break;
       }
@@ -102,7 +105,7 @@ class Decoder {
           read_parameters(kEnums[operand.enumeration], bits & -bits);
         break;
       case kUnknown:
-        fail("has an operand of an unknown kind");
+        fail("has an operand of an unknown kind", Cause::kNotUnderstood);
     }
   }
 
@@ -122,7 +125,7 @@ IdMask decode_operands(Word opcode, Words operands) { return Decoder(opcode, ope
 
 IdMask opencl_debug_id_mask(Word instruction) {
   if (instruction >= std::size(kDebugIdMasks))
-    refuse("unknown OpenCL.DebugInfo.100 instruction " + std::to_string(instruction));
+    refuse(Cause::kNotUnderstood, "unknown OpenCL.DebugInfo.100 instruction " + std::to_string(instruction));
   return kDebugIdMasks[instruction] << 2U | 1U;
 }
 

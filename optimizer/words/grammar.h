@@ -16,11 +16,11 @@ struct Opcode {
   std::uint8_t operand_kinds = 0;
   std::uint8_t head = 0;  // words before the operands: 2 with a result, 3 with a type too; 0 for an unknown opcode
   bool is_type = false;
+  bool is_declaration = false;  // a type, constant, annotation, mode, import or debug instruction
 };
 
 extern const Opcode kOpcodes[];
 extern const std::uint16_t kOpcodeRows[];
-extern const Word kOpcodeLimit;
 
 inline const Opcode& find(Word opcode) { return kOpcodes[opcode < kOpcodeLimit ? kOpcodeRows[opcode] : 0]; }
 

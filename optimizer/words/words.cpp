@@ -4,7 +4,9 @@
 
 namespace whittle {
 
-void refuse(std::string reason) { throw Refusal{std::move(reason)}; }
+void refuse(Cause cause, std::string reason) { throw Refusal{cause, std::move(reason)}; }
+void refuse(Cause cause, const char* reason) { refuse(cause, std::string(reason)); }
+void refuse(std::string reason) { refuse(Cause::kMalformed, std::move(reason)); }
 void refuse(const char* reason) { refuse(std::string(reason)); }
 void refuse_id(Id id, const char* fault) { refuse("id " + std::to_string(id) + " " + fault); }
 

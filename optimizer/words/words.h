@@ -7,13 +7,17 @@
 #include <spirv/unified1/spirv.hpp>
 #include <string>
 
+#include "newer_names.h"
+#include "whittle/instructions.h"
+#include "whittle/optimizer.h"
+
 namespace whittle {
 
 using Word = std::uint32_t;
 using Id = std::uint32_t;
 using Words = std::span<const Word>;
 
-inline constexpr Word kHeaderWords = 5;
+inline constexpr Word kHeaderWords = kSpirvHeaderWords;
 inline constexpr Word kMaxIdBound = 0x3FFFFF;
 inline constexpr Word kMaxNesting = 1023;
 inline constexpr Word kMaxInstructionWords = 0xFFFF;
@@ -21,9 +25,13 @@ inline constexpr Word kVersion14 = 0x10400;
 
 // Why a module is left alone. Thrown anywhere inside the library, and caught at its interface.
 struct Refusal {
+  Cause cause = Cause::kNone;
   std::string reason;
 };
 
+[[noreturn]] void refuse(Cause cause, std::string reason);
+[[noreturn]] void refuse(Cause cause, const char* reason);
+// These are for Cause::kMalformed.
 [[noreturn]] void refuse(std::string reason);
 [[noreturn]] void refuse(const char* reason);
 [[noreturn]] void refuse_id(Id id, const char* fault);
@@ -32,6 +40,10 @@ constexpr Word opcode_of(Word first) { return first & spv::OpCodeMask; }
 constexpr Word length_of(Word first) { return first >> spv::WordCountShift; }
 constexpr Word first_word(Word opcode, std::size_t length) {
   return static_cast<Word>(length) << spv::WordCountShift | opcode;
+}
+
+constexpr bool is_spec_scalar(Word opcode) {
+  return opcode == spv::OpSpecConstantTrue || opcode == spv::OpSpecConstantFalse || opcode == spv::OpSpecConstant;
 }
 
 // Bit i is set if operand i is an id. Bit 31 also stands for all later operands.

@@ -119,6 +119,35 @@ TEST(DebugInfo, ChangesNoCodeAndCanBeStrippedWhole) {
     EXPECT_EQ(stripped.count(gone), 0) << gone;
 }
 
+TEST(DebugInfo, AFunctionIsDefinedInItsFirstBlockThoughACallIsInlinedBeforeIt) {
+  const Optimized out = optimize(assembled(
+      {.preamble =
+           R"(OpExtension "SPV_KHR_non_semantic_info" %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100")",
+       .annotations = R"(%file = OpString "a.comp" %name = OpString "main")",
+       .globals = R"(%source = OpExtInst %void %debug DebugSource %file
+           %unit = OpExtInst %void %debug DebugCompilationUnit %u1 %u4 %source %u2
+           %type = OpExtInst %void %debug DebugTypeFunction %u3 %void
+           %about = OpExtInst %void %debug DebugFunction %name %type %source %u1 %u1 %unit %name %u3 %u1)",
+       .body = R"(%call = OpFunctionCall %void %initialize
+           %definition = OpExtInst %void %debug DebugFunctionDefinition %about %main OpStore %out %in OpReturn)",
+       .functions = R"(%initialize = OpFunction %void None %fn %i = OpLabel %p = OpAccessChain %to_word %data %u0 %u2
+           %v = OpLoad %uint %p %c = OpIEqual %bool %v %u0 OpSelectionMerge %m None OpBranchConditional %c %a %m
+           %a = OpLabel OpStore %p %u1 OpBranch %m %m = OpLabel OpReturn OpFunctionEnd)"}));
+  EXPECT_EQ(out.count("OpFunctionCall"), 0);
+  EXPECT_LT(out.text.find("DebugFunctionDefinition"), out.text.find("OpBranchConditional"));
+}
+
+TEST(DebugInfo, StopsNoFoldingAndNoUnrolling) {
+  for (const char* source :
+       {"uint mode; uint f(uint x) { if (mode == 1) return x * x; return x; } void main() { mode = 0; data[0] = "
+        "f(data[1]); }",
+        "void main() { uint a = 0, b = 0; for (uint i = 0; i < 40; ++i) { a += i; b ^= a; } data[0] = a * b; }"}) {
+    const Optimized out = optimize(compute(source, {.debug = DebugInfo::kNonSemantic}));
+    for (const char* gone : {"OpIMul", "OpBranch", "Private"})
+      EXPECT_EQ(out.count(gone), 0) << gone << " in " << source;
+  }
+}
+
 TEST(DebugInfo, PrintfAlwaysStays) {
   const Optimized out = optimize(compute(R"(
       #extension GL_EXT_debug_printf : require

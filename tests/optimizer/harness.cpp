@@ -4,6 +4,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "debug_lines.h"
 #include "support/lavapipe.h"
 #include "whittle/validate.h"
 
@@ -12,9 +13,9 @@ namespace whittle::test {
 Code compute(const std::string& source, const CompileOptions& options) {
   const std::size_t last_extension = source.rfind("#extension");
   const std::size_t start = last_extension == std::string::npos ? 0 : source.find('\n', last_extension);
-  return compile_glsl(
+  return without_line_zero(compile_glsl(
       source.substr(0, start) + "\nlayout(std430, binding = 0) buffer Data { uint data[]; };\n" + source.substr(start),
-      Stage::kCompute, options);
+      Stage::kCompute, options));
 }
 
 Code from_text(const std::string& text) {
@@ -84,6 +85,7 @@ Optimized optimize(const Code& code, const Values& values, Options options) {
   const Verdict verdict = find_rules(code);
   if (!verdict.rules) throw std::runtime_error("the input is invalid: " + verdict.fault);
   options.values = values;
+  options.verify = true;
   Optimized optimized{.result = Module::analyse(code).specialize(options)};
   if (optimized.result.status != Result::Status::kOptimized)
     throw std::runtime_error("left alone: " + optimized.result.reason);

@@ -45,6 +45,41 @@ TEST(Interface, KeepsALoadOfWhatForcesSampleShading) {
   EXPECT_EQ(out.count("OpLoad"), 4);
 }
 
+TEST(Interface, KeepsALoadOfAPerSampleMemberOnlyIfTheCodeNamesIt) {
+  const auto loads_of_b = [](const std::string& array, const std::string& body) {
+    const Optimized out = optimize(fragment("layout(location = 1) in Block { vec4 a; sample vec2 b; } block" + array +
+                                            "; void main() { " + body + " }"));
+    return out.count("OpLoad %v2float");
+  };
+  EXPECT_EQ(loads_of_b("", "color = block.a; if (OFF) color.xy = block.b;"), 1);
+  EXPECT_EQ(loads_of_b("", "color = v; if (OFF) color.x = block.b.y;"), 1);
+  EXPECT_EQ(loads_of_b("[2]", "color = block[1].a; if (OFF) color.xy = block[1].b;"), 1);
+  EXPECT_EQ(loads_of_b("", "color = block.b.xyxy;"), 1);
+  EXPECT_EQ(loads_of_b("", "color = block.a;"), 0);
+}
+
+TEST(Interface, EachEntryPointKeepsItsOwnPerSampleLoad) {
+  const Optimized out = optimize(from_text(R"(
+      OpCapability Shader OpCapability SampleRateShading OpMemoryModel Logical GLSL450
+      OpEntryPoint Fragment %a "a" %id %color OpEntryPoint Fragment %b "b" %id %color OpEntryPoint Fragment %c "c" %id %color
+      OpExecutionMode %a OriginUpperLeft OpExecutionMode %b OriginUpperLeft OpExecutionMode %c OriginUpperLeft
+      OpDecorate %id BuiltIn SampleId OpDecorate %id Flat OpDecorate %color Location 0
+      %void = OpTypeVoid %fn = OpTypeFunction %void %int = OpTypeInt 32 1
+      %to_input = OpTypePointer Input %int %id = OpVariable %to_input Input
+      %to_output = OpTypePointer Output %int %color = OpVariable %to_output Output
+      %a = OpFunction %void None %fn %a0 = OpLabel %used = OpLoad %int %id OpStore %color %used OpReturn OpFunctionEnd
+      %b = OpFunction %void None %fn %b0 = OpLabel %unused = OpLoad %int %id OpReturn OpFunctionEnd
+      %c = OpFunction %void None %fn %c0 = OpLabel OpReturn OpFunctionEnd)"));
+  const auto body_of = [&](const std::string& name) {
+    const std::size_t entry = out.text.rfind('%', out.text.find('"' + name + '"'));
+    const std::size_t start =
+        out.text.find(out.text.substr(entry, out.text.find(' ', entry) - entry) + " = OpFunction ");
+    return out.text.substr(start, out.text.find("OpFunctionEnd", start) - start);
+  };
+  EXPECT_THAT(body_of("b"), HasSubstr("OpLoad"));
+  EXPECT_THAT(body_of("c"), Not(HasSubstr("OpLoad")));
+}
+
 TEST(Interface, KeepsDepthMaskAndEveryExecutionMode) {
   const Optimized out = optimize(fragment(R"(
       layout(early_fragment_tests, pixel_interlock_ordered) in;
@@ -180,6 +215,22 @@ TEST(Images, ASampledImageIsMadeInTheBlockOfEachUser) {
   EXPECT_EQ(out.count("OpSampledImage"), 2);
 }
 
+TEST(Images, AreLoadedOnceInEachBlockThatUsesThem) {
+  const auto loads = [](const std::string& source) {
+    const Optimized out = optimize(fragment("layout(binding = 0) uniform sampler2D image;" + source));
+    return out.count("OpLoad " + out.id_of("OpTypeSampledImage") + " ");
+  };
+  EXPECT_EQ(loads("void main() { color = textureLod(image, v.xy, 0) + texelFetch(image, ivec2(1), 0); }"), 1);
+  EXPECT_EQ(
+      loads(
+          "void main() { color = textureLod(image, v.xy, 0); if (v.z > 0) color += texelFetch(image, ivec2(1), 0); }"),
+      2);
+  // The input loads the image before the call, in what becomes an earlier block.
+  EXPECT_EQ(loads("vec2 where() { if (v.x > 0) return sin(v.xy); return cos(v.zw); } void main() { color = "
+                  "textureLod(image, where(), 0); }"),
+            1);
+}
+
 TEST(Types, ThoseOnlyForStorageGetNoConstantsOrPhis) {
   const Optimized out = optimize(compute(R"(
       #extension GL_EXT_shader_16bit_storage : require
@@ -205,6 +256,44 @@ TEST(Types, AnImageThatLeavesAnUnrolledLoopGetsNoPhi) {
   EXPECT_EQ(out.count("OpImageWrite"), 1);
 }
 
+// Each module also has a loop and a call that must go on folding.
+Optimized with_escaping_pointer(const std::string& body, const std::string& functions = "") {
+  const Optimized out = optimize_and_run(
+      assembled({.globals = "%of_uint = OpTypeFunction %uint %uint",
+                 .body = R"(OpBranch %sum %sum = OpLabel %k = OpPhi %uint %u0 %entry %k1 %sum %k1 = OpIAdd %uint %k %u1
+                     %go = OpULessThan %bool %k1 %u3 OpLoopMerge %start %sum None OpBranchConditional %go %sum %start
+                     %start = OpLabel %nine = OpFunctionCall %uint %square %k1 OpStore %out %nine )" +
+                         body,
+                 .functions = functions +
+                              R"( %square = OpFunction %uint None %of_uint %n = OpFunctionParameter %uint %s = OpLabel
+                     %nn = OpIMul %uint %n %n OpReturnValue %nn OpFunctionEnd)"}),
+      9);
+  EXPECT_EQ(out.count("OpIMul"), 0);
+  EXPECT_EQ(out.count("OpLoopMerge"), 1);
+  return out;
+}
+
+TEST(Types, APointerThatLeavesALoopKeepsOnlyThatLoop) {
+  const Optimized out = with_escaping_pointer(R"(OpBranch %loop
+      %loop = OpLabel %i = OpPhi %uint %u1 %start %next %latch %at = OpAccessChain %to_word %data %u0 %i %x = OpLoad %uint %at
+      %found = OpIEqual %bool %x %u2 OpLoopMerge %merge %latch None OpBranchConditional %found %merge %latch
+      %latch = OpLabel %next = OpIAdd %uint %i %u1 %more = OpULessThan %bool %next %u4 OpBranchConditional %more %loop %merge
+      %merge = OpLabel OpStore %at %u0 OpReturn)");
+  EXPECT_EQ(out.count("OpFunctionCall"), 0);
+}
+
+TEST(Types, APointerThatAReturnSkipsKeepsOnlyThatFunction) {
+  const Optimized out = with_escaping_pointer("%r = OpFunctionCall %uint %search %in OpReturn", R"(
+      %search = OpFunction %uint None %of_uint %from = OpFunctionParameter %uint %begin = OpLabel OpBranch %loop
+      %loop = OpLabel %i = OpPhi %uint %from %begin %next %latch OpLoopMerge %merge %latch None OpBranch %test
+      %test = OpLabel %lost = OpIEqual %bool %i %u4 OpSelectionMerge %look None OpBranchConditional %lost %quit %look
+      %quit = OpLabel OpReturnValue %u0
+      %look = OpLabel %at = OpAccessChain %to_word %data %u0 %i %x = OpLoad %uint %at %found = OpIEqual %bool %x %u2
+      OpBranchConditional %found %merge %latch %latch = OpLabel %next = OpIAdd %uint %i %u1 OpBranch %loop
+      %merge = OpLabel OpStore %at %u0 OpReturnValue %u1 OpFunctionEnd)");
+  EXPECT_EQ(out.count("OpFunctionCall"), 1);
+}
+
 TEST(Invocations, TheWaysToEndThemStayDistinct) {
   const std::string source = R"(
       void main() { bool before = helperInvocationEXT(); if (v.x > 0) demote; if (v.y > 0) discard; if (v.z > 0) terminateInvocation;
@@ -216,6 +305,24 @@ TEST(Invocations, TheWaysToEndThemStayDistinct) {
     EXPECT_EQ(out.count(each), 1) << each;
   EXPECT_EQ(out.count("OpIsHelperInvocationEXT"), 2);
   EXPECT_EQ(out.count("OpLoad %bool %gl_HelperInvocation"), 2);
+}
+
+TEST(Invocations, AHelperInvocationInABlockIsReadOnEachSideOfADemote) {
+  for (const std::string is_volatile : {"OpMemberDecorate %Block 0 Volatile", ""}) {
+    const Optimized out = optimize(from_text(R"(
+        OpCapability Shader OpCapability DemoteToHelperInvocation OpExtension "SPV_EXT_demote_to_helper_invocation"
+        OpMemoryModel Logical GLSL450 OpEntryPoint Fragment %main "main" %block %color OpExecutionMode %main OriginUpperLeft
+        OpDecorate %color Location 0 OpDecorate %Block Block OpMemberDecorate %Block 0 BuiltIn HelperInvocation )" +
+                                             is_volatile + R"(
+        %void = OpTypeVoid %fn = OpTypeFunction %void %bool = OpTypeBool %int = OpTypeInt 32 1
+        %zero = OpConstant %int 0 %one = OpConstant %int 1 %Block = OpTypeStruct %bool
+        %to_block = OpTypePointer Input %Block %to_bool = OpTypePointer Input %bool %block = OpVariable %to_block Input
+        %to_output = OpTypePointer Output %int %color = OpVariable %to_output Output
+        %main = OpFunction %void None %fn %entry = OpLabel %helper = OpAccessChain %to_bool %block %zero
+        %was = OpLoad %bool %helper OpDemoteToHelperInvocation %is = OpLoad %bool %helper
+        %same = OpLogicalEqual %bool %was %is %number = OpSelect %int %same %one %zero OpStore %color %number OpReturn OpFunctionEnd)"));
+    EXPECT_THAT(out.text, ContainsRegex("OpLoad.*OpDemoteToHelperInvocation.*OpLoad")) << is_volatile;
+  }
 }
 
 TEST(Invocations, DeadDiscardsAndStorageWritesMayGo) {
@@ -287,6 +394,19 @@ TEST(Memory, AddressesKeepTheirAlignmentAndRecursiveTypes) {
       void main() { Node node = first; for (uint i = 0; i < data[1]; ++i) node = node.next; data[0] = node.value; })"));
   EXPECT_EQ(out.count("OpTypeForwardPointer"), 1);
   EXPECT_EQ(out.count("Aligned 8"), 2);
+}
+
+TEST(Memory, AForwardPointerIsCompleteBeforeAConstantOfItsType) {
+  const Optimized out = optimize(from_text(R"(; Version: 1.5
+      OpCapability Shader OpCapability PhysicalStorageBufferAddresses OpMemoryModel PhysicalStorageBuffer64 GLSL450
+      OpEntryPoint GLCompute %main "main" %root OpExecutionMode %main LocalSize 1 1 1
+      %void = OpTypeVoid %fn = OpTypeFunction %void %uint = OpTypeInt 32 0 %two = OpConstant %uint 2
+      OpTypeForwardPointer %Link PhysicalStorageBuffer %Links = OpTypeArray %Link %two %Node = OpTypeStruct %Links
+      %Link = OpTypePointer PhysicalStorageBuffer %Node %nowhere = OpUndef %Link
+      %links = OpConstantComposite %Links %nowhere %nowhere %leaf = OpConstantComposite %Node %links
+      %to_node = OpTypePointer Workgroup %Node %root = OpVariable %to_node Workgroup
+      %main = OpFunction %void None %fn %entry = OpLabel %copy = OpCopyObject %Node %leaf OpStore %root %copy OpReturn OpFunctionEnd)"));
+  EXPECT_LT(out.text.find("OpTypePointer PhysicalStorageBuffer"), out.text.find("OpUndef"));
 }
 
 TEST(Memory, AnIndexThatFoldsOutOfRangeChangesNothingElse) {

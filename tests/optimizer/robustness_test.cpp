@@ -51,10 +51,29 @@ TEST(BadInput, GetsAReasonThatNamesTheCause) {
               HasSubstr("no value"));
 }
 
+TEST(BadInput, TheCauseTellsMalformedFromMerelyNewOrLarge) {
+  const auto cause_of = [](const Code& code, const Options& options = {}) {
+    return Module::analyse(code).specialize(options).cause;
+  };
+  Code newer = busy_shader();
+  newer[6] = 987654;
+  EXPECT_EQ(Module::analyse(newer).refusal_cause(), Cause::kNotUnderstood);
+  EXPECT_EQ(cause_of(assembled({.preamble = R"(OpExtension "SPV_ACME_magic")"})), Cause::kNotUnderstood);
+  EXPECT_EQ(cause_of(assembled({.body = "OpBranch %entry"})), Cause::kMalformed);
+  EXPECT_EQ(cause_of(Code(kMaxModuleBytes / 4 + 1)), Cause::kOverLimit);
+  EXPECT_EQ(cause_of(busy_shader(), {.entry_point = 1}), Cause::kBadOptions);
+  EXPECT_EQ(cause_of(compute("layout(constant_id = 0) const int N = 1; shared uint a[N]; void main() { a[0] = 1; }"),
+                     {.values = Values{{0, 0}}}),
+            Cause::kBadValues);
+  EXPECT_EQ(cause_of(busy_shader(), {.only_if_gain = true}), Cause::kLittleGain);
+  EXPECT_EQ(cause_of(busy_shader()), Cause::kNone);
+}
+
 TEST(BadInput, AGlobalMayNameOnlyEarlierOnesAndForwardPointers) {
   for (const char* globals :
        {"%a = OpTypeStruct %b %b = OpTypeStruct %uint", "%a = OpTypeStruct %a",
-        "OpTypeForwardPointer %a PhysicalStorageBuffer %a = OpTypeStruct %a", "%a = OpConstantComposite %uint %in"}) {
+        "OpTypeForwardPointer %a PhysicalStorageBuffer %a = OpTypeStruct %a", "%a = OpConstantComposite %uint %in",
+        "OpTypeForwardPointer %p Workgroup %a = OpUndef %p %p = OpTypePointer Workgroup %uint"}) {
     EXPECT_THAT(refusal_of(assembled({.globals = globals})), HasSubstr("used before its definition")) << globals;
   }
   EXPECT_THAT(refusal_of(assembled({.body = "%a = OpUndef %a OpStore %out %a OpReturn"})), HasSubstr("no value"));

@@ -22,6 +22,7 @@ struct EntryPoint {
   std::uint32_t execution_model = 0;  // spv::ExecutionModel
 };
 
+// A float that is not of IEEE 754, such as a bfloat16, counts as kUnsigned: its value is given as bits.
 enum class ScalarKind : std::uint8_t { kBool, kSigned, kUnsigned, kFloat };
 
 // A specialization constant that a module declares. Several may share one id.
@@ -60,6 +61,22 @@ struct Options {
   bool trace = false;
   // bit() of each transformation to switch off.
   std::uint32_t disabled = 0;
+  // Checks the optimizer's own work, at some cost in time, and refuses with Cause::kUnsound if a check fails.
+  // A library that is built without NDEBUG always does so.
+  bool verify = false;
+};
+
+// Why there is no output. Branch on this; the text that goes with it is for people, and may change.
+enum class Cause : std::uint8_t {
+  kNone,
+  kMalformed,      // it breaks a rule of SPIR-V, or seems to: a validator has the last word
+  kNotUnderstood,  // it uses something that is newer than Whittle, or is not for Vulkan's shaders
+  kOverLimit,      // it is too large, too deeply nested, or too much work
+  kBadOptions,     // there is no such entry point, or a constant is given twice
+  kBadValues,      // these values make it invalid
+  kUnsound,        // see Options::verify; unless the input is invalid, Whittle is at fault
+  kInvariant,      // with kNoGain: it has an Invariant output
+  kLittleGain,     // with kNoGain: too little of it is dead
 };
 
 // A colour output of a fragment shader that is not written whole.
@@ -92,6 +109,7 @@ struct Result {
   std::vector<SilentFragment> silent_fragments;
   // Sorted word offsets, in the input, of the instructions inside functions that these values can reach.
   std::vector<std::uint32_t> reached;
+  Cause cause = Cause::kNone;  // unless kOptimized
 };
 
 // Whether some specialization of these words is likely to gain, from a scan that is far cheaper than trying. Pass false
@@ -106,6 +124,7 @@ class Module {
 
   // Why the module must be left alone; empty if it is understood. specialize() repeats it.
   [[nodiscard]] const std::string& refusal() const;
+  [[nodiscard]] Cause refusal_cause() const;
   // Both lists are filled as far as a refused module could be read.
   [[nodiscard]] std::span<const EntryPoint> entry_points() const;
   [[nodiscard]] std::span<const SpecConstant> constants() const;
