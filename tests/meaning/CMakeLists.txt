@@ -24,7 +24,9 @@ if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/../shared/cases)
 endif()
 
 whittle_add_test(meaning
-  SOURCES folding/folding_test.cpp folding/modules.cpp folding/operations.cpp fragments_test.cpp run_cases_test.cpp
+  SOURCES control_flow/control_flow_test.cpp control_flow/graph.cpp control_flow/interpreter.cpp control_flow/program.cpp
+    folding/folding_test.cpp folding/modules.cpp folding/operations.cpp folding/reference.cpp
+    fragments_test.cpp run_cases_test.cpp
   LIBRARIES whittle_test_layer Whittle::optimizer Whittle::validate SPIRV-Headers::SPIRV-Headers fmt::fmt)
 target_compile_definitions(meaning_tests PRIVATE RUN_CASES="$<TARGET_FILE:run-cases>")
 add_dependencies(meaning_tests run-cases)

@@ -28,7 +28,7 @@ void expect_pixels(const std::string& body, std::uint32_t count, const gpu::Word
   for (std::size_t off = 0; off <= kTransformationNames.size(); ++off) {
     const bool all_on = off == kTransformationNames.size();
     SCOPED_TRACE(all_on ? "every transformation" : "without " + std::string(kTransformationNames.at(off)));
-    const Result result = module.specialize({.disabled = all_on ? 0 : 1U << off});
+    const Result result = module.specialize({.disabled = all_on ? 0 : 1U << off, .verify = true});
     ASSERT_EQ(result.status, Result::Status::kOptimized) << result.reason;
     ASSERT_EQ(find_fault(result.words, {.environment = SPV_ENV_VULKAN_1_1}), std::nullopt);
     EXPECT_EQ(render_fragment(lavapipe(), result.words, {}, data), pixels);

@@ -1,4 +1,4 @@
-// Compares what the optimizer folds with what lavapipe computes from the same operands, loaded at run time.
+// Compares what the optimizer folds with the results that the specification gives.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -6,8 +6,10 @@
 #include <whittle/validate.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "modules.h"
+#include "reference.h"
 #include "support/compiler.h"
 #include "support/lavapipe.h"
 
@@ -15,7 +17,7 @@ namespace whittle::test {
 namespace {
 
 gpu::Words optimized(const gpu::Words& module) {
-  const Result result = Module::analyse(module).specialize({});
+  const Result result = Module::analyse(module).specialize({.verify = true});
   if (result.status != Result::Status::kOptimized) throw std::runtime_error("refused: " + result.reason);
   if (const auto fault = find_fault(result.words, {.environment = SPV_ENV_VULKAN_1_2}))
     throw std::runtime_error(*fault);
@@ -39,23 +41,23 @@ class Folding : public ::testing::TestWithParam<std::size_t> {
     return first != folded.end() ? first - folded.begin() : 0;
   }
 
-  static void expect_drivers_results(const Instance& instance, Form form, const gpu::Words& by_driver) {
+  static void expect_right_results(const Instance& instance, Form form) {
     const std::size_t companion = form == Form::kVectors ? find_companion(instance) : 0;
     const auto folded = stored_constants(optimized(constant_module(instance, form, companion)));
     ASSERT_EQ(folded.size(), instance.cases.size());
-    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - instance.result_type.width);
     for (std::size_t index = 0; index < folded.size(); ++index) {
       const Operands& operands = instance.cases[index];
       // Floats fold only where every driver gives the same bits.
       ASSERT_TRUE(folded[index] || has_floats(operation())) << "not folded: " << describe(instance, operands);
       if (!folded[index]) continue;
-      ASSERT_EQ(*folded[index] & mask, result_in(by_driver, index)) << describe(instance, operands);
+      ASSERT_TRUE(is_right(instance, operands, *folded[index]))
+          << describe(instance, operands) << " gave " << *folded[index];
     }
     EXPECT_THAT(folded, ::testing::Contains(::testing::Ne(std::nullopt))) << "never folded: " << describe(instance, {});
   }
 
   // Identities such as x & 0 and x - x fold with one operand unknown.
-  static void expect_identities_hold(const Instance& instance, const gpu::Words& by_driver) {
+  static void expect_identities_hold(const Instance& instance) {
     for (std::size_t operand = 0; operand < 2; ++operand) {
       const Scalar type = instance.operand_types[operand];
       std::vector<std::optional<Value>> knowns;
@@ -69,12 +71,11 @@ class Folding : public ::testing::TestWithParam<std::size_t> {
         }
       }
       if (operand == 1 && type.width == instance.operand_types[0].width) knowns.emplace_back();
-      for (const std::optional<Value>& known : knowns) expect_identity_holds(instance, operand, known, by_driver);
+      for (const std::optional<Value>& known : knowns) expect_identity_holds(instance, operand, known);
     }
   }
 
-  static void expect_identity_holds(const Instance& instance, std::size_t operand, const std::optional<Value>& known,
-                                    const gpu::Words& by_driver) {
+  static void expect_identity_holds(const Instance& instance, std::size_t operand, const std::optional<Value>& known) {
     const gpu::Words original = half_known_module(instance, operand, known);
     const gpu::Words folded = optimized(original);
     // Compiling is the cost here, and shows nothing if folding changed nothing.
@@ -83,23 +84,37 @@ class Folding : public ::testing::TestWithParam<std::size_t> {
     for (std::size_t index = 0; index < instance.cases.size(); ++index) {
       const Operands& operands = instance.cases[index];
       if (operands[operand].bits != known.value_or(operands[0]).bits) continue;
-      ASSERT_EQ(result_in(results, index), result_in(by_driver, index))
+      ASSERT_TRUE(is_right(instance, operands, result_in(results, index)))
           << describe(instance, operands) << " with only operand " << operand << " known";
     }
   }
 };
 
-TEST_P(Folding, GivesWhatTheDriverComputes) {
+TEST_P(Folding, GivesTheSpecifiedResult) {
   for (const Instance& instance : instances_of(operation())) {
     ASSERT_FALSE(instance.cases.empty());
-    const gpu::Words by_driver = execute(runtime_module(instance), instance);
-    expect_drivers_results(instance, Form::kConstants, by_driver);
-    expect_drivers_results(instance, Form::kVectors, by_driver);
-    if ((operation().traits & Operation::kSpecConstantOp) != 0) {
-      expect_drivers_results(instance, Form::kSpecConstants, by_driver);
-    }
-    if (instance.operand_types.size() == 2) expect_identities_hold(instance, by_driver);
+    expect_right_results(instance, Form::kConstants);
+    expect_right_results(instance, Form::kVectors);
+    if ((operation().traits & Operation::kSpecConstantOp) != 0) expect_right_results(instance, Form::kSpecConstants);
+    if (instance.operand_types.size() == 2) expect_identities_hold(instance);
   }
+}
+
+// Guards against misreading the specification twice. Drivers get some edge values wrong, so a few may differ.
+TEST_P(Folding, MostlyAgreesWithADriver) {
+  std::size_t compared = 0;
+  std::vector<std::string> differing;
+  for (const Instance& instance : instances_of(operation())) {
+    const gpu::Words by_driver = execute(runtime_module(instance), instance);
+    const auto folded = stored_constants(optimized(constant_module(instance, Form::kConstants, 0)));
+    for (std::size_t index = 0; index < folded.size(); ++index) {
+      if (!folded[index]) continue;
+      ++compared;
+      const Operands& operands = instance.cases[index];
+      if (!is_right(instance, operands, result_in(by_driver, index))) differing.push_back(describe(instance, operands));
+    }
+  }
+  EXPECT_LT(differing.size() * 10, compared) << testing::PrintToString(differing);
 }
 
 std::string name_of(const ::testing::TestParamInfo<std::size_t>& test) {
@@ -110,7 +125,7 @@ std::string name_of(const ::testing::TestParamInfo<std::size_t>& test) {
 INSTANTIATE_TEST_SUITE_P(Each, Folding, ::testing::Range<std::size_t>(0, all_operations().size()), name_of);
 
 // Bit casts between shapes, reductions and broadcasts, which do not work component by component.
-TEST(FoldingAcrossComponents, GivesWhatTheDriverComputes) {
+TEST(FoldingAcrossComponents, GivesTheSpecifiedResult) {
   constexpr std::string_view kShader = R"(
     #extension GL_EXT_shader_explicit_arithmetic_types : require
     layout(binding = 0) buffer Buffer {{ uint data[]; }};
@@ -127,16 +142,22 @@ TEST(FoldingAcrossComponents, GivesWhatTheDriverComputes) {
       data[8] = floatBitsToUint((vec2(1.5, x & 255) * float(y >> 24)).y);
       data[9] = mix(uvec2(x, y), uvec2(y, 5), bvec2(x < y, y < x)).y;
     }})";
-  constexpr std::size_t kResults = 10;
-  const gpu::Words at_run_time = compile_glsl(fmt::format(kShader, "data[0]", "data[1]"));
   const gpu::Words edges = {0, 1, 0x7fffffff, 0x80000000, 0xffffffff, 0x9e3779b9};
   for (const std::uint32_t x : edges) {
     for (const std::uint32_t y : edges) {
-      gpu::Words data = {x, y};
-      data.resize(kResults);
+      const std::uint64_t halves = (x & 0xffffU) | y << 16U | std::uint64_t{(x >> 16U) | (y & 0xffff0000U)} << 32U;
+      const gpu::Words expected = {x >> 24U | y << 8U,
+                                   static_cast<std::uint32_t>(std::uint64_t{x} * y >> 32U),
+                                   x >> 16U,
+                                   static_cast<std::uint32_t>(static_cast<std::int32_t>(y << 8U) >> 24),
+                                   (x & 0xffU) | (y & 0xffU) << 8U | (x >> 24U) << 16U | (y >> 8U) << 24U,
+                                   static_cast<std::uint32_t>(halves >> 28U),
+                                   x < y || y < 1 || x > 7 ? 1U : 0U,
+                                   x != 0 && y != 1 && x != 2 && y != x ? 1U : 0U,
+                                   std::bit_cast<std::uint32_t>(static_cast<float>((x & 255U) * (y >> 24U))),
+                                   y < x ? 5 : y};
       const gpu::Words known = compile_glsl(fmt::format(kShader, fmt::format("{}u", x), fmt::format("{}u", y)));
-      EXPECT_THAT(stored_constants(optimized(known)),
-                  ::testing::ElementsAreArray(gpu::run_compute(lavapipe(), at_run_time, data)))
+      EXPECT_THAT(stored_constants(optimized(known)), ::testing::ElementsAreArray(expected))
           << "x = " << x << ", y = " << y;
     }
   }

@@ -1,6 +1,7 @@
 #include "modules.h"
 
 #include <fmt/core.h>
+#include <whittle/instructions.h>
 #include <whittle/validate.h>
 
 #include <map>
@@ -209,17 +210,13 @@ gpu::Words constant_module(const Instance& instance, Form form, std::size_t comp
 }
 
 std::vector<std::optional<std::uint64_t>> stored_constants(const gpu::Words& module) {
-  constexpr std::size_t kHeaderWords = 5;
   std::map<std::uint32_t, std::optional<std::uint64_t>> constants;
   std::vector<std::optional<std::uint64_t>> values;
-  for (std::size_t at = kHeaderWords, size = 0; at < module.size(); at += size) {
-    size = module[at] >> spv::WordCountShift;
-    const auto opcode = static_cast<spv::Op>(module[at] & spv::OpCodeMask);
-    if (opcode == spv::Op::OpConstantNull) constants[module[at + 2]] = 0;
-    if (opcode == spv::Op::OpConstant) {
-      constants[module[at + 2]] = module[at + 3] | (size > 4 ? std::uint64_t{module[at + 4]} << 32U : 0);
-    }
-    if (opcode == spv::Op::OpStore) values.push_back(constants[module[at + 2]]);
+  for (const RawInstruction instruction : instructions_of(module)) {
+    const auto opcode = static_cast<spv::Op>(instruction.opcode());
+    if (opcode == spv::Op::OpConstant || opcode == spv::Op::OpConstantNull)
+      constants[instruction.word(2)] = instruction.word(3) | std::uint64_t{instruction.word(4)} << 32U;
+    if (opcode == spv::Op::OpStore) values.push_back(constants[instruction.word(2)]);
   }
   return values;
 }

@@ -1,11 +1,13 @@
 #include "trial.h"
 
 #include <fmt/format.h>
+#include <whittle/instructions.h>
 #include <whittle/optimizer.h>
 #include <whittle/validate.h>
 
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 
+#include "../../optimizer/debug_lines.h"
 #include "gpu/compute.h"
 #include "random.h"
 #include "support/compiler.h"
@@ -51,10 +53,9 @@ std::string describe(const Variation& variation) {
 }
 
 void forbid_some_inlining(gpu::Words& words, Random& random) {
-  constexpr std::size_t kHeaderWords = 5;
-  for (std::size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
-    if (static_cast<spv::Op>(words[at] & spv::OpCodeMask) == spv::Op::OpFunction && random.percent(70)) {
-      words[at + 3] = static_cast<std::uint32_t>(spv::FunctionControlMask::DontInline);
+  for (const RawInstruction instruction : instructions_of(words)) {
+    if (instruction.opcode() == spv::OpFunction && random.percent(70)) {
+      words[instruction.offset_in(words) + 3] = spv::FunctionControlDontInlineMask;
     }
   }
 }
@@ -74,7 +75,7 @@ class Comparison {
     save_text("options.txt", describe(variation_) + "\n");
     if (trial_.glslang_crashed) variation_.compile.debug = DebugInfo::kLines;
     trial_.begin_step(Step::kGlslang);
-    gpu::Words plain = compile_glsl(program_.source, Stage::kCompute, variation_.compile);
+    gpu::Words plain = without_line_zero(compile_glsl(program_.source, Stage::kCompute, variation_.compile));
     if (variation_.compile.debug == DebugInfo::kNonSemantic && fault_in(plain)) {
       // Some releases of glslang write invalid debug information.
       plain = compile_glsl(program_.source, Stage::kCompute, {.spirv_minor = variation_.compile.spirv_minor});
@@ -127,7 +128,8 @@ class Comparison {
                                               .values = values,
                                               .keep_unset = variation_.frozen.has_value(),
                                               .strip_debug = variation_.strip_debug,
-                                              .disabled = variation_.disabled});
+                                              .disabled = variation_.disabled,
+                                              .verify = true});
   }
 
   std::optional<std::string> fault_in(const gpu::Words& words) const {
