@@ -7,11 +7,23 @@ list(FILTER sources EXCLUDE REGEX "/layer/(common/[^/]*|run_optimizer.cpp)$")
 add_library(whittle_layer_objects OBJECT ${sources})
 target_link_libraries(whittle_layer_objects PUBLIC
   whittle_common Whittle::optimizer Whittle::validate SPIRV-Headers::SPIRV-Headers
-  Vulkan::Headers Vulkan::UtilityHeaders Vulkan::LayerSettings Vulkan::SafeStruct
+  Vulkan::Headers Vulkan::UtilityHeaders Vulkan::LayerSettings
   fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(whittle_layer_objects PUBLIC VK_NO_PROTOTYPES WHITTLE_VERSION="${PROJECT_VERSION}")
 target_compile_options(whittle_layer_objects PRIVATE -ffunction-sections -fdata-sections)
 include(incidents/structures.cmake)
+find_file(WHITTLE_VULKAN_HEADER vulkan/vulkan_core.h HINTS ${vulkan_include_folders} NO_DEFAULT_PATH NO_CACHE
+  NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+add_custom_command(OUTPUT structure_sizes.inc
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/routes/generate_structure_sizes.py ${WHITTLE_VULKAN_HEADER}
+    structure_sizes.inc
+  DEPENDS routes/generate_structure_sizes.py ${WHITTLE_VULKAN_HEADER} VERBATIM)
+target_sources(whittle_layer_objects PRIVATE structure_sizes.inc)
+
+# A game may bring an older C++ runtime of its own, so the layer has a private one. Sanitizers need the shared one.
+string(FIND "${CMAKE_CXX_FLAGS}" -fsanitize sanitizer_flag)
+set(WHITTLE_PRIVATE_RUNTIME $<EQUAL:${sanitizer_flag},-1> CACHE INTERNAL "")
+target_compile_definitions(whittle_layer_objects PRIVATE WHITTLE_PRIVATE_RUNTIME=${WHITTLE_PRIVATE_RUNTIME})
 
 # whittle_add_layer(TARGET SOURCE) links the layer's library, with the run_optimizer() in SOURCE.
 function(whittle_add_layer target source)
@@ -23,11 +35,8 @@ function(whittle_add_layer target source)
   # private C++ runtime's emergency pool, and the application's threads may still own scratch memory from it.
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${exports} LINKER:--build-id=sha1 LINKER:--gc-sections LINKER:--as-needed
-    LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
-  # A game may bring an older C++ runtime of its own. Sanitizers need the shared one.
-  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
-  endif()
+    LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--wrap=__gxx_personality_v0
+    "$<${WHITTLE_PRIVATE_RUNTIME}:-static-libstdc++;-static-libgcc;LINKER:--no-undefined>")
 endfunction()
 
 whittle_add_layer(whittle_layer run_optimizer.cpp)

@@ -22,11 +22,14 @@ function(whittle_add_manifests layer share path)
   add_dependencies(${layer} manifests_${suffix})
 endfunction()
 
+# The copies under share/whittle are for `whittle run`, which must show the loader this layer and no other.
 whittle_add_manifests(whittle_layer ${PROJECT_BINARY_DIR}/share ../../../lib)
+whittle_add_manifests(whittle_layer ${PROJECT_BINARY_DIR}/share/whittle ../../../../lib)
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/implicit_layer.d
   OUTPUT_VARIABLE installed_path)
 whittle_add_manifests(whittle_layer ${CMAKE_CURRENT_BINARY_DIR}/install ${installed_path})
-install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/install/vulkan DESTINATION ${CMAKE_INSTALL_DATADIR})
+whittle_add_manifests(whittle_layer ${CMAKE_CURRENT_BINARY_DIR}/install/whittle ../${installed_path})
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/install/ DESTINATION ${CMAKE_INSTALL_DATADIR})
 
 add_custom_target(update-settings-doc COMMAND whittle_describe page ${PROJECT_SOURCE_DIR}/docs/settings.md VERBATIM)

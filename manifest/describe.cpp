@@ -4,6 +4,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <array>
+#include <cmath>
 #include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -23,8 +24,11 @@ constexpr auto kTypeNames = std::to_array<std::string_view>(
 Json default_of(const Setting& setting) {
   const double number = parse_setting(setting, setting.default_value).value().number;
   if (setting.type == SettingType::kBool) return number != 0;
-  if (setting.type == SettingType::kInteger) return static_cast<std::uint32_t>(number);
-  if (setting.type == SettingType::kNumber) return number;
+  if (setting.type == SettingType::kInteger || setting.type == SettingType::kNumber) {
+    // Loaders read a decimal point in the program's locale, and reject the manifest where that has a comma.
+    if (number != std::trunc(number)) throw std::runtime_error("a manifest can hold only whole numbers");
+    return static_cast<std::uint32_t>(number);
+  }
   if (setting.type != SettingType::kFlags) return setting.default_value;
   Json flags = Json::array();
   for (std::size_t i = 0; i < setting.choices.size(); ++i) {
@@ -64,6 +68,8 @@ std::string manifest(bool implicit, const std::string& library) {
   if (implicit) {
     layer["enable_environment"][kEnableVariable] = "1";
     layer["disable_environment"][kDisableVariable] = "1";
+    layer["pre_instance_functions"]["vkEnumerateInstanceExtensionProperties"] =
+        "whittle_vkEnumerateInstanceExtensionProperties";
   }
   for (const Setting& setting : setting_table()) layer["features"]["settings"].push_back(describe(setting));
   return Json{{"file_format_version", "1.2.0"}, {"layer", layer}}.dump(2) + '\n';

@@ -22,9 +22,12 @@ std::string summary(const Incident& incident) {
 }
 
 std::set<std::string> quarantined_shaders(const IncidentStore& store, const std::string& incident = {}) {
+  const std::vector<Strike> strikes = store.quarantine().strikes();
+  const HeldShaders held = held_shaders(strikes);
   std::set<std::string> shaders;
-  for (const Quarantined& entry : store.quarantine()) {
-    if (incident.empty() || entry.incident == incident) shaders.insert(entry.shader);
+  for (const Strike& strike : strikes) {
+    if (held.contains(strike.shader) && (incident.empty() || strike.incident == incident))
+      shaders.insert(strike.shader);
   }
   return shaders;
 }
@@ -44,7 +47,9 @@ void list(const IncidentStore& store) {
     }
   }
   const std::set<std::string> shaders = quarantined_shaders(store);
-  if (!shaders.empty()) fmt::print("In quarantine: {}\n", printable(fmt::format("{}", fmt::join(shaders, ", "))));
+  if (shaders.empty()) return;
+  fmt::print("In quarantine: {}\nA quarantine holds only on the GPU and driver where it began.\n",
+             printable(fmt::format("{}", fmt::join(shaders, ", "))));
 }
 
 std::string what_happened(const Incident& incident) {
@@ -73,7 +78,7 @@ void show(const IncidentStore& store, const fs::path& folder) {
 
 void clear(const IncidentStore& store, const std::vector<std::string>& names) {
   std::set<std::string> ids;
-  for (const Quarantined& entry : store.quarantine()) {
+  for (const Strike& entry : store.quarantine().strikes()) {
     if (names.empty() || std::ranges::count(names, entry.incident) > 0) ids.insert(entry.incident);
   }
   if (names.empty()) std::ranges::copy(store.ids(), std::inserter(ids, ids.end()));
@@ -83,7 +88,7 @@ void clear(const IncidentStore& store, const std::vector<std::string>& names) {
   }
   const std::size_t before = quarantined_shaders(store).size();
   for (const std::string& id : ids) {
-    store.release(id);
+    store.quarantine().release(id);
     remove_tree(store.folder_of(id));
     if (fs::exists(store.folder_of(id)) || !quarantined_shaders(store, id).empty()) {
       fail("cannot remove incident {} from {}", id, state_folder().string());

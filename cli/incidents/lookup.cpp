@@ -2,17 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <csignal>
-
 namespace whittle::cli {
-namespace {
 
 namespace fs = std::filesystem;
-
-// Whoever interrupts a call that is older than this may have taken it for hung.
-constexpr std::chrono::seconds kPatience(2);
-
-}  // namespace
 
 fs::path find_stored_incident(const std::string& name) {
   const IncidentStore store;
@@ -49,17 +41,6 @@ Incident load_incident(const fs::path& folder) {
   } catch (const std::runtime_error& error) {
     fail("cannot read the incident in {}: {}", folder.string(), error.what());
   }
-}
-
-void report_death(const ChildResult& child) {
-  if (child.status == 0) return;
-  const bool interrupted = child.signal == SIGINT || child.signal == SIGTERM || child.signal == SIGHUP;
-  const auto is_innocent = [&](const Incident& incident) {
-    const auto age = std::chrono::system_clock::now().time_since_epoch() - std::chrono::milliseconds(incident.time_ms);
-    return interrupted && incident.process == child.process && age < kPatience;
-  };
-  const IncidentStore store;
-  for (const Incident& incident : store.recover(is_innocent)) say(store.obituary(incident));
 }
 
 }  // namespace whittle::cli

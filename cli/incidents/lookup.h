@@ -18,7 +18,4 @@ std::filesystem::path find_incident(const std::string& name);
 
 Incident load_incident(const std::filesystem::path& folder);
 
-// Says what a program that has just ended left in flight, unless it was merely interrupted.
-void report_death(const ChildResult& child);
-
 }  // namespace whittle::cli

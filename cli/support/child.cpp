@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,11 +41,12 @@ class HeldSignals {
 
   [[nodiscard]] const sigset_t& before() const { return before_; }
 
-  // Returns soon in any case, since another thread may have taken the SIGCHLD. si_signo is then 0.
-  [[nodiscard]] siginfo_t next() const {
-    constexpr timespec kPatience{.tv_sec = 0, .tv_nsec = 20'000'000};
+  // The next request to stop, or one whose si_signo is 0. It returns soon in any case, since another thread may have
+  // taken the SIGCHLD.
+  [[nodiscard]] siginfo_t next(long nanoseconds = 20'000'000) const {
+    const timespec patience{.tv_sec = 0, .tv_nsec = nanoseconds};
     siginfo_t info{};
-    return sigtimedwait(&held_, &info, &kPatience) > 0 ? info : siginfo_t{};
+    return sigtimedwait(&held_, &info, &patience) > 0 && info.si_signo != SIGCHLD ? info : siginfo_t{};
   }
 
  private:
@@ -103,6 +105,25 @@ bool has_ended(pid_t pid) {
   return waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+// Reaps the adopted processes that have ended, but not `child`. Gives whether any process is left.
+bool reap_orphans(pid_t child) {
+  for (;;) {
+    siginfo_t info{};
+    if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return false;
+    if (info.si_pid == 0 || info.si_pid == child) return true;
+    waitpid(info.si_pid, nullptr, 0);
+  }
+}
+
+// After Ctrl-C, a wrapper script may end a moment before the program that it started.
+void see_off_orphans(const HeldSignals& signals, ChildResult& result) {
+  const auto now = std::chrono::system_clock::now();
+  if (signals.next(0).si_signo != 0 && !result.interrupted_at) result.interrupted_at = now;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(result.interrupted_at ? 1 : 0);
+  while (reap_orphans(0) && std::chrono::steady_clock::now() < deadline) std::ignore = signals.next();
+  result.has_survivors = reap_orphans(0);
+}
+
 }  // namespace
 
 std::string ChildResult::ending() const {
@@ -117,6 +138,7 @@ ChildResult run_child(const std::vector<std::string>& command, const ChildOption
   const HeldSignals signals;
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
+  if (options.interactive) prctl(PR_SET_CHILD_SUBREAPER, 1);
   const pid_t pid = spawn(command, options, streams, signals.before());
 
   ChildResult result{.process = pid};
@@ -125,7 +147,9 @@ ChildResult run_child(const std::vector<std::string>& command, const ChildOption
     result.timed_out = options.time_limit > 0 && elapsed() > options.time_limit;
     if (result.timed_out) break;
     const siginfo_t received = signals.next();
-    if (received.si_signo == 0 || received.si_signo == SIGCHLD) continue;
+    if (options.interactive) reap_orphans(pid);
+    if (received.si_signo == 0) continue;
+    if (!result.interrupted_at) result.interrupted_at = std::chrono::system_clock::now();
     if (!options.interactive) {
       interruption = received.si_signo;
     } else if (received.si_code != SI_KERNEL) {  // the terminal signals the child itself
@@ -137,6 +161,7 @@ ChildResult run_child(const std::vector<std::string>& command, const ChildOption
   int status = 0;
   waitpid(pid, &status, 0);
   if (interruption != 0) throw Interrupted(kSignalStatus + interruption);
+  if (options.interactive) see_off_orphans(signals, result);
 
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   result.status = result.signal != 0 ? kSignalStatus + result.signal : WEXITSTATUS(status);

@@ -1,6 +1,7 @@
 // Running another program and waiting for it.
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,6 +32,9 @@ struct ChildResult {
   int signal = 0;  // that ended it, if one did
   bool timed_out = false;
   double seconds = 0;
+  // For an interactive one: when this process was first asked to stop, and whether any that the child started live on.
+  std::optional<std::chrono::system_clock::time_point> interrupted_at;
+  bool has_survivors = false;
   std::string out;
   std::string err;
 

@@ -81,7 +81,10 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 }
 
 ScratchFolder::ScratchFolder() {
-  std::string name = fs::absolute(fs::temp_directory_path() / "whittle-XXXXXX");
+  std::error_code error;
+  const fs::path folder = fs::temp_directory_path(error);
+  if (error) fail("TMPDIR does not name a folder: {}", error.message());
+  std::string name = fs::absolute(folder / "whittle-XXXXXX");
   if (mkdtemp(name.data()) == nullptr) fail_with_errno("cannot create " + name);
   path_ = name;
 }

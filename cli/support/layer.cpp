@@ -1,7 +1,5 @@
 #include "cli/support/layer.h"
 
-#include "common/names.h"
-#include "common/os.h"
 #include "common/settings.h"
 
 namespace whittle::cli {
@@ -10,18 +8,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kHelpWidth = 100;
-
-std::string data_search_path() {
-  const fs::path data = own_path().parent_path().parent_path() / "share";
-  const fs::path manifest = data / "vulkan/implicit_layer.d/VkLayer_whittle.json";
-  if (!fs::exists(manifest)) fail("the layer is not built or installed: {} is missing", manifest.string());
-  if (data.string().find(':') != std::string::npos) {
-    fail("the Vulkan loader cannot search {}, since the name has a colon", data.string());
-  }
-  // Setting the variable replaces its default, which is where the drivers are.
-  const std::string others = os::environment("XDG_DATA_DIRS");
-  return data.string() + ":" + (others.empty() ? "/usr/local/share:/usr/share" : others);
-}
 
 std::string indented_paragraph(std::string_view text) {
   std::string lines;
@@ -34,8 +20,6 @@ std::string indented_paragraph(std::string_view text) {
 }
 
 }  // namespace
-
-fs::path own_path() { return fs::read_symlink("/proc/self/exe"); }
 
 Environment layer_environment(std::span<const std::string> settings) {
   Environment environment;
@@ -50,8 +34,7 @@ Environment layer_environment(std::span<const std::string> settings) {
     const bool is_path = (setting.type == SettingType::kFile || setting.type == SettingType::kFolder) && !value.empty();
     environment[environment_variable(setting)] = is_path ? fs::absolute(value).string() : std::string(value);
   }
-  environment[kEnableVariable] = "1";
-  environment["XDG_DATA_DIRS"] = data_search_path();
+  environment.merge(loader_environment());
   return environment;
 }
 

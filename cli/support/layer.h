@@ -6,11 +6,9 @@
 #include <string>
 
 #include "cli/support/child.h"
+#include "cli/support/loader.h"
 
 namespace whittle::cli {
-
-// This program's own file.
-std::filesystem::path own_path();
 
 // Enables the layer that was built or installed with this program. Each setting is KEY=VALUE, and a later one wins.
 // A bad key or value throws Error. Paths are made absolute, since a program may change its folder.

@@ -56,7 +56,7 @@ std::optional<LiveSwitch> LiveSwitch::create() {
   // A process may have several devices, and processes in different containers may have the same id.
   const fs::path path = folder / fmt::format("{}-{:08x}", os::process_id(), std::random_device()());
   LiveSwitch made(path);
-  if (!made.file_ || !made.file_.try_lock()) return std::nullopt;
+  if (!made.file_ || !made.file_.try_claim()) return std::nullopt;
   made.owned_ = path;
   const std::string text = fmt::format("{0}{1}{1}\n", kHeader, static_cast<char>(Version::kOptimized));
   if (!made.file_.write_at(0, std::as_bytes(std::span(text)))) return std::nullopt;
@@ -69,7 +69,7 @@ std::vector<LiveSwitch> LiveSwitch::find_all() {
     LiveSwitch candidate(path);
     // A file is written only once it is locked, so one that is still being made is passed over here.
     if (!candidate.read()) continue;
-    if (candidate.file_.try_lock()) {
+    if (candidate.file_.try_claim()) {
       candidate.owned_ = path;
     } else {
       found.push_back(std::move(candidate));

@@ -13,6 +13,8 @@ inline constexpr const char* kEnableVariable = "WHITTLE";
 inline constexpr const char* kDisableVariable = "DISABLE_WHITTLE";
 // Names a second report, through which `whittle run` gets its summary without displacing the user's own.
 inline constexpr const char* kSummaryVariable = "WHITTLE_RUN_REPORT";
+// Added to that report's name, it names a file to which each instance appends the path of the layer's library.
+inline constexpr const char* kLoadedSuffix = ".loaded";
 
 inline constexpr int kReportVersion = 1;
 

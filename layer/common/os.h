@@ -1,4 +1,7 @@
 // Everything particular to an operating system. Nothing here throws, apart from std::bad_alloc, or raises a signal.
+//
+// A program may enter a sandbox while its files are open. Chromium's kills the process on flock and pwrite64, so
+// neither is used on a file that stays open.
 #pragma once
 
 #include <cstddef>
@@ -41,27 +44,32 @@ class File {
   ~File();
 
   explicit operator bool() const { return descriptor_ >= 0; }
+  [[nodiscard]] bool is_writable() const { return writable_; }
   // Why it could not be opened.
   [[nodiscard]] std::string error() const;
 
   // These give false unless every byte was moved. What several processes append is never interleaved.
   [[nodiscard]] bool append(std::string_view text) const;
   [[nodiscard]] bool read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
+  // One thread at a time.
   [[nodiscard]] bool write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
 
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] bool truncate(std::uint64_t size) const;
 
-  // An advisory lock against other File objects, which ends with the process.
+  // An advisory lock against other processes. It ends with this process, or when that closes any File for this path.
   [[nodiscard]] bool try_lock() const;
   [[nodiscard]] bool try_lock_shared() const;
   void unlock() const;
+  // A separate advisory lock against every other File, which lasts as long as this one. Take it only after opening.
+  [[nodiscard]] bool try_claim() const;
 
  private:
   friend class Mapping;
 
   int descriptor_ = -1;
   int error_ = 0;
+  bool writable_ = false;
 };
 
 // The start of a file, as memory whose contents outlive the process. It is empty unless no store to it can fail, which
@@ -81,6 +89,27 @@ class Mapping {
 };
 
 std::string program_name();
+
+// Not through the program's own stream, which one of its threads may have locked.
+void write_to_standard_error(std::string_view text);
+
+// While it lives, a request to cancel this thread waits. Acting on it could leave one of Whittle's locks held.
+class CancellationDelay {
+ public:
+  CancellationDelay();
+  CancellationDelay(const CancellationDelay&) = delete;
+  CancellationDelay& operator=(const CancellationDelay&) = delete;
+  ~CancellationDelay();
+
+ private:
+  int before_ = 0;
+};
+
+// The file of the program or library that holds this code.
+std::string own_library();
+
+// A function that is exported by the library which holds `address`, or null.
+void* find_symbol_beside(const void* address, const char* name);
 
 // A thread on which none of the program's signals is delivered.
 std::thread start_quiet_thread(std::function<void()> work);

@@ -1,4 +1,5 @@
 #include <dirent.h>
+#include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <link.h>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -38,6 +40,30 @@ bool move_all(std::size_t size, const Move& move) {
     done += static_cast<std::size_t>(count);
   }
   return true;
+}
+
+bool write_all(int descriptor, std::span<const std::byte> bytes) {
+  return move_all(bytes.size(), [&](std::size_t done) { return write(descriptor, &bytes[done], bytes.size() - done); });
+}
+
+// A pipe that nobody reads, or a stream at its size limit, would kill the program with a signal.
+bool write_to_stream(int descriptor, std::string_view text) {
+  sigset_t fatal;
+  sigset_t before;
+  sigemptyset(&fatal);
+  sigaddset(&fatal, SIGPIPE);
+  sigaddset(&fatal, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &fatal, &before);
+  const bool written = write_all(descriptor, std::as_bytes(std::span(text)));
+  constexpr timespec kNoWait{};
+  if (!written && (errno == EPIPE || errno == EFBIG)) sigtimedwait(&fatal, nullptr, &kNoWait);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return written;
+}
+
+bool set_lock(int descriptor, short type) {
+  struct flock whole_file{.l_type = type, .l_whence = SEEK_SET};
+  return fcntl(descriptor, F_SETLK, &whole_file) == 0;
 }
 
 std::string find_build_note(const char* notes, std::size_t size) {
@@ -81,6 +107,22 @@ std::string build_id() {
   return {};
 }
 
+std::string own_library() {
+  Dl_info info{};
+  return dladdr(reinterpret_cast<const void*>(&process_id), &info) != 0 ? info.dli_fname : "";
+}
+
+void* find_symbol_beside(const void* address, const char* name) {
+  Dl_info info{};
+  void* library = dladdr(address, &info) != 0 ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (!library) return nullptr;
+  void* symbol = dlsym(library, name);
+  dlclose(library);
+  return symbol;
+}
+
+void write_to_standard_error(std::string_view text) { write_to_stream(STDERR_FILENO, text); }
+
 unsigned processor_count() {
   cpu_set_t set;
   return sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<unsigned>(CPU_COUNT(&set)) : 1;
@@ -91,18 +133,20 @@ File::File(const std::filesystem::path& path, Mode mode) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   } else {
     descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (descriptor_ < 0) descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   }
+  writable_ = descriptor_ >= 0;
+  if (!writable_ && mode == Mode::kUpdate) descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) error_ = errno;
   // Reading ahead would fill memory with the holes of a sparse file.
   if (descriptor_ >= 0 && mode == Mode::kUpdate) posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM);
 }
 
-File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), error_(other.error_) {}
+File::File(File&& other) noexcept { *this = std::move(other); }
 
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
-  error_ = other.error_;
+  std::swap(error_, other.error_);
+  std::swap(writable_, other.writable_);
   return *this;
 }
 
@@ -116,7 +160,7 @@ bool File::append(std::string_view text) const {
   if (const std::uint64_t limit = file_size_limit(); limit != RLIM_INFINITY && size() + text.size() > limit) {
     return false;
   }
-  return move_all(text.size(), [&](std::size_t done) { return write(descriptor_, &text[done], text.size() - done); });
+  return write_to_stream(descriptor_, text);
 }
 
 bool File::read_at(std::uint64_t offset, std::span<std::byte> bytes) const {
@@ -126,9 +170,8 @@ bool File::read_at(std::uint64_t offset, std::span<std::byte> bytes) const {
 }
 
 bool File::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
-  return offset + bytes.size() <= file_size_limit() && move_all(bytes.size(), [&](std::size_t done) {
-           return pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
-         });
+  return offset + bytes.size() <= file_size_limit() && lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0 &&
+         write_all(descriptor_, bytes);
 }
 
 std::uint64_t File::size() const {
@@ -140,9 +183,13 @@ bool File::truncate(std::uint64_t size) const {
   return size <= file_size_limit() && ftruncate(descriptor_, static_cast<off_t>(size)) == 0;
 }
 
-bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
+bool File::try_lock() const { return set_lock(descriptor_, F_WRLCK); }
 
-void File::unlock() const { flock(descriptor_, LOCK_UN); }
+bool File::try_lock_shared() const { return set_lock(descriptor_, F_RDLCK); }
+
+void File::unlock() const { set_lock(descriptor_, F_UNLCK); }
+
+bool File::try_claim() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> paths;

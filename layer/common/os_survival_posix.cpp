@@ -1,7 +1,7 @@
 // What it takes to leave a record that outlives the process, and to watch it from within.
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/file.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/statfs.h>
 
@@ -47,8 +47,6 @@ File File::open_existing(const std::filesystem::path& path) {
   return file;
 }
 
-bool File::try_lock_shared() const { return flock(descriptor_, LOCK_SH | LOCK_NB) == 0; }
-
 Mapping::Mapping(const File& file, std::size_t size) {
   if (!overwrites_in_place(file.descriptor_) || (file.size() < size && !file.truncate(size))) return;
   if (fallocate(file.descriptor_, 0, 0, static_cast<off_t>(size)) != 0) return;
@@ -76,6 +74,10 @@ std::thread start_quiet_thread(std::function<void()> work) {
   const BlockedSignals inherited;
   return std::thread(std::move(work));
 }
+
+CancellationDelay::CancellationDelay() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+
+CancellationDelay::~CancellationDelay() { pthread_setcancelstate(before_, nullptr); }
 
 // A signal is blocked while its handler runs.
 bool is_handling_interrupt() {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cstdio>
 #include <utility>
 
 #include "common/text.h"
@@ -21,6 +20,16 @@ constexpr std::array<Severity, 3> kSeverities = {{{"error", VK_DEBUG_UTILS_MESSA
                                                   {"warning", VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT},
                                                   {"info", VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT}}};
 
+const Severity& severity_of(LogLevel level) { return kSeverities.at(static_cast<std::size_t>(level) - 1); }
+
+// Later lines are indented, so that no text from a shader can pose as a message.
+std::string format_message(LogLevel level, std::string_view text) {
+  std::string message = fmt::format("whittle: {}: ", severity_of(level).name);
+  const char* separator = "";
+  for (const std::string_view line : split(text, '\n')) message += std::exchange(separator, "\n  ") + printable(line);
+  return message;
+}
+
 }  // namespace
 
 void Log::open(const Settings& settings) {
@@ -32,27 +41,32 @@ void Log::open(const Settings& settings) {
         fmt::format("setting 'log_file': cannot write to '{}': {}", printable(settings.log_file), file_.error()));
 }
 
+void Log::write_from_own_thread(LogLevel level, std::string_view text) const {
+  if (!wants(level)) return;
+  const std::string line = format_message(level, text) + '\n';
+  if (!file_ || !file_.append(line)) os::write_to_standard_error(line);
+}
+
 void Log::write(LogLevel level, const char* id, std::string_view text) {
   if (!wants(level)) return;
-  const Severity& severity = kSeverities.at(static_cast<std::size_t>(level) - 1);
-  // Later lines are indented, so that no text from a shader can pose as a message.
-  std::string message = fmt::format("whittle: {}: ", severity.name);
-  const char* separator = "";
-  for (const std::string_view line : split(text, '\n')) {
-    message += std::exchange(separator, "\n  ") + printable(line);
-  }
-  const std::string line = message + '\n';
-  if (!file_ || !file_.append(line)) std::fputs(line.c_str(), stderr);
+  write_from_own_thread(level, text);
 
+  // A callback may take the application's locks, so none of Whittle's is held. Vulkan forbids destroying a messenger
+  // during another call.
+  const std::vector<Messenger> messengers = [&] {
+    const std::lock_guard lock(mutex_);
+    return messengers_;
+  }();
+  if (messengers.empty()) return;
+  const std::string message = format_message(level, text);
   const VkDebugUtilsMessengerCallbackDataEXT data{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
                                                   .pMessageIdName = id,
                                                   .pMessage = message.c_str()};
   constexpr VkDebugUtilsMessageTypeFlagsEXT kType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT;
-  // A callback may not call Vulkan, so the lock is safe, and no callback runs once its messenger is destroyed.
-  const std::lock_guard lock(mutex_);
-  for (const auto& [handle, info] : messengers_) {
-    if ((info.messageSeverity & severity.bit) && (info.messageType & kType)) {
-      info.pfnUserCallback(severity.bit, kType, &data, info.pUserData);
+  const VkDebugUtilsMessageSeverityFlagBitsEXT severity = severity_of(level).bit;
+  for (const auto& [handle, info] : messengers) {
+    if ((info.messageSeverity & severity) && (info.messageType & kType)) {
+      info.pfnUserCallback(severity, kType, &data, info.pUserData);
     }
   }
 }

@@ -20,7 +20,10 @@ class Log {
 
   [[nodiscard]] bool wants(LogLevel level) const { return level <= level_; }
   // `id` names the kind of message. The text may have several lines, and is made printable here.
+  // Vulkan lets a messenger be called only on a thread that is inside one of the application's own calls.
   void write(LogLevel level, const char* id, std::string_view text);
+  // For Whittle's own threads: the same, without the messengers.
+  void write_from_own_thread(LogLevel level, std::string_view text) const;
   // True the first time that it is asked about this kind of message for this shader.
   bool first_time(std::string_view id, const Digest& shader);
 

@@ -50,6 +50,14 @@ void Report::open(const std::string& path, Log& log) {
             fmt::format("setting 'report': cannot write to '{}': {}", printable(path), file.error()));
 }
 
+void Report::join_run(const std::string& path) {
+  if (path.empty()) return;
+  os::File file(path, os::File::Mode::kAppend);
+  if (!file) return;
+  files_.push_back(std::move(file));
+  std::ignore = os::File(path + kLoadedSuffix, os::File::Mode::kAppend).append(os::own_library() + '\n');
+}
+
 void Report::write(const Creation& creation, VkResult result) const {
   if (files_.empty()) return;
   std::string lines;

@@ -21,17 +21,23 @@ constexpr std::size_t kMappedBytes = std::size_t{256} << 10U;
 constexpr std::size_t kNumberBytes = sizeof(std::uint64_t);
 constexpr int kAttempts = 4;
 
+// Processes in containers can share an id, so the time of the first call is part of it.
+std::string own_prefix() {
+  static const auto first_call = std::chrono::system_clock::now().time_since_epoch().count();
+  return fmt::format("{}-{:x}-", os::process_id(), first_call);
+}
+
 }  // namespace
+
+bool is_own_flight_file(const fs::path& path) { return path.filename().string().starts_with(own_prefix()); }
 
 fs::path flight_folder() { return state_folder().empty() ? fs::path() : state_folder() / "in-flight-v1"; }
 
 // Another process may remove the empty folder, or take the new file for a dead one's before it is locked.
 FlightFile::FlightFile(const fs::path& folder) {
   for (int attempt = 0; attempt < kAttempts && !folder.empty(); ++attempt) {
-    // Processes in containers can share an id.
-    const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-    std::vector<fs::path> paths = {folder / fmt::format("{}-{:x}", os::process_id(), now), folder,
-                                   folder.parent_path()};
+    static std::atomic<unsigned> serial;
+    std::vector<fs::path> paths = {folder / (own_prefix() + std::to_string(serial++)), folder, folder.parent_path()};
     std::error_code error;
     fs::create_directories(folder, error);
     os::File file(paths.front(), os::File::Mode::kUpdate);

@@ -1,8 +1,8 @@
 // The record of one driver call while it is in flight, in a file that outlives the process.
 //
 // The file is the size of the record (0 between calls), then its parts, each after its own size: code, and last the
-// description. The size is stored last. The owner holds a lock, so a file that can be locked was left by a dead
-// process.
+// description. The size is stored last. The owner holds a lock, so another process's file that can be locked was left
+// by a dead one.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,9 @@ struct Code {
 
 // Empty if there is no state folder.
 std::filesystem::path flight_folder();
+
+// Whether this process made it. It must not open such a file again, as closing that would end its lock.
+bool is_own_flight_file(const std::filesystem::path& path);
 
 // One thread at a time. Where the disk takes no file, or no more of it, the record is kept in memory instead.
 class FlightFile {

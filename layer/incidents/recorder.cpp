@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "diagnostics/json_text.h"
 #include "incidents/addons.h"
 #include "incidents/describer.h"
 #include "incidents/stage_json.h"
+#include "incidents/suspects.h"
 #include "incidents/watch.h"
 #include "loader/device.h"
 #include "routes/creation.h"
@@ -18,9 +18,6 @@ namespace {
 
 // Room for most descriptions.
 constexpr std::size_t kUsualTextBytes = 8192;
-
-// The call whose substitute modules this thread may be about to create.
-thread_local const Creation* deciding = nullptr;
 
 void add_code(std::vector<Code>& code, const Stage& stage) {
   if (stage.shader) code.push_back({stage.original_words(), stage.shader->digest().high});
@@ -36,11 +33,11 @@ class Recorder final : public Addon {
     const VkPhysicalDeviceProperties& properties = device.properties;
     heading_ = fmt::format(
         R"({{"version":{},"whittle":"{}","program":{},"process":{},"hang_timeout":{},"device":{{"name":{},"vendor_id":{},)"
-        R"("device_id":{},"driver_version":{},"api_version":{},"instance_api_version":{},"rules":{},"create_info":)",
+        R"("device_id":{},"driver_version":{},"pipeline_cache_uuid":"{}","api_version":{},"instance_api_version":{},"rules":{},"create_info":)",
         kIncidentVersion, WHITTLE_VERSION, json_text(os::program_name()), os::process_id(),
         device.instance.settings.hang_timeout, json_text(properties.deviceName), properties.vendorID,
-        properties.deviceID, properties.driverVersion, properties.apiVersion, device.instance.api_version,
-        rules_json(device.validator.rules()));
+        properties.deviceID, properties.driverVersion, cache_uuid_text(properties), properties.apiVersion,
+        device.instance.api_version, rules_json(device.validator.rules()));
     Describer(objects, heading_).write(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &info);
     heading_ += "},";
   }
@@ -51,31 +48,28 @@ class Recorder final : public Addon {
   }
 
   void started() override {
-    learn_from_earlier_runs();
+    suspects_.load(store_, device_.properties, log_);
     objects.start(device_, has_libraries_);
     watch_ = std::make_unique<Watch>(log_, store_, device_.instance.settings.hang_timeout);
-    // Below the layer's own hook, so as to see substitutes as well as the application's modules.
-    next_create_module_ = std::exchange(device_.next.CreateShaderModule, create_module);
   }
 
-  void before_rewrite(Creation& creation, Stage& stage) override {
-    deciding = &creation;
-    if (quarantine_.empty() || stage.decided) return;
-    const auto found = quarantine_.find(stage.hash());
-    if (found == quarantine_.end()) return;
-    stage.skip(
-        fmt::format("it is in quarantine: an earlier run hung or died in the driver on its rewritten code "
-                    "(incident {})",
-                    found->second));
-    if (!log_.wants(LogLevel::kWarning) || !log_.first_time("quarantine", stage.shader->digest())) return;
-    log_.write(LogLevel::kWarning, "quarantine",
-               fmt::format("{}: the driver gets the original, because {}\nIf the driver was not to blame: whittle "
-                           "incidents clear {}",
-                           identify(stage), stage.ruling.reason, found->second));
+  // Some drivers parse a module as soon as they get it.
+  void before_module(const Stage& stage) override {
+    if (!watch_) return;
+    std::string text = start_text(kModuleRoute) + ']';
+    begin(&stage, text, {&stage, 1}, {});
+  }
+
+  void after_module(const Stage& stage) override {
+    if (watch_) suspects_.note_return(watch_->end(&stage));
+  }
+
+  void before_rewrite(Creation& /*creation*/, Stage& stage) override {
+    const Settings& settings = device_.instance.settings;
+    if (settings.quarantine && settings.rewrite != Rewrite::kNever) suspects_.hold_back(stage, log_);
   }
 
   VkResult before_driver(Creation& creation) override {
-    deciding = nullptr;
     if (!watch_) return VK_SUCCESS;
     std::string text = start_text(route_name(creation.route));
     Describer describer(objects, text);
@@ -89,7 +83,7 @@ class Recorder final : public Addon {
   }
 
   void after_driver(Creation& creation, VkResult /*result*/) override {
-    if (watch_) watch_->end(&creation);
+    if (watch_) suspects_.note_return(watch_->end(&creation));
   }
 
   void finished(Creation& creation, VkResult /*result*/) override { objects.note_libraries(creation); }
@@ -97,22 +91,6 @@ class Recorder final : public Addon {
   Objects objects;
 
  private:
-  void learn_from_earlier_runs() {
-    std::vector<Quarantined> suspects;
-    for (const Incident& incident : store_.recover()) {
-      // These hold even if the disk would not take them.
-      std::ranges::copy(store_.suspects(incident), std::back_inserter(suspects));
-      log_.write(LogLevel::kWarning, "earlier-death", store_.obituary(incident));
-    }
-    const Settings& settings = device_.instance.settings;
-    if (!settings.quarantine || settings.rewrite == Rewrite::kNever) return;
-    std::ranges::move(store_.quarantine(), std::back_inserter(suspects));
-    const std::string gpu = gpu_key(device_.properties.vendorID, device_.properties.deviceID);
-    for (const Quarantined& suspect : suspects) {
-      if (suspect.gpu == gpu) quarantine_[suspect.shader] = suspect.incident;
-    }
-  }
-
   // Up to the first create info.
   [[nodiscard]] std::string start_text(std::string_view route) const {
     const std::chrono::duration<double, std::milli> now = std::chrono::system_clock::now().time_since_epoch();
@@ -138,33 +116,14 @@ class Recorder final : public Addon {
       for (const auto& words : library->code) code.push_back({*words});
     }
     close_list(text, ']');
-    text += '}';
+    // What follows the heading and the time is alike in every run.
+    const Digest hash = digest(std::string_view(text).substr(text.find(R"("route")", heading_.size())));
+    text += fmt::format(R"(,"call":"{}"}})", hash_text(hash));
     // The largest comes first, where the file may have it already. A batch often repeats a module.
     std::ranges::sort(code, std::greater(), [](const Code& part) { return std::pair(part.words.size(), part.hash); });
     const auto same = [](const Code& one, const Code& other) { return one.hash != 0 && one.hash == other.hash; };
     code.erase(std::ranges::unique(code, same).begin(), code.end());
-    watch_->begin(call, code, text);
-  }
-
-  // Some drivers parse a module as soon as they get it.
-  void begin_module(const VkShaderModuleCreateInfo& info) {
-    std::string text = start_text(kModuleRoute) + ']';
-    for (const Stage& stage : deciding ? std::span<const Stage>(deciding->stages) : std::span<const Stage>()) {
-      if (stage.driver_words().data() == info.pCode) return begin(&info, text, {&stage, 1}, {});
-    }
-    const Stage module{.shader = Shader::make(info.pCode, info.codeSize, Shader::Storage::kBorrow)};
-    if (module.shader) begin(&info, text, {&module, 1}, {});
-  }
-
-  static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice device, const VkShaderModuleCreateInfo* info,
-                                                      const VkAllocationCallbacks* allocator, VkShaderModule* module) {
-    Recorder& recorder = *Device::of(device).addon<Recorder>();
-    // Two threads may share one create info, but not this copy.
-    const VkShaderModuleCreateInfo call = *info;
-    guarded([&] { recorder.begin_module(call); });
-    const VkResult result = recorder.next_create_module_(device, info, allocator, module);
-    guarded([&] { recorder.watch_->end(&call); });
-    return result;
+    watch_->begin(call, hash.high, code, text);
   }
 
   Device& device_;
@@ -173,9 +132,8 @@ class Recorder final : public Addon {
   std::string heading_;
   mutable std::atomic<std::uint64_t> serial_ = 0;
   IncidentStore store_;
-  std::map<std::string, std::string> quarantine_;  // the incident, by shader
+  Suspects suspects_;
   std::unique_ptr<Watch> watch_;
-  PFN_vkCreateShaderModule next_create_module_ = nullptr;
 };
 
 }  // namespace

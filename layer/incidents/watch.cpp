@@ -14,7 +14,9 @@ using Seconds = std::chrono::duration<double>;
 
 // Short of what would overflow the clock.
 constexpr double kLongestTimeout = 1e8;
-constexpr std::chrono::milliseconds kShortestSleep(5);
+constexpr Duration kShortestSleep = std::chrono::milliseconds(5);
+constexpr Duration kLongestBusySleep = std::chrono::milliseconds(250);
+constexpr int kSleepsPerTimeout = 8;
 
 struct Watches {
   std::mutex mutex;
@@ -29,8 +31,8 @@ Watches& watches() {
 // Set once a Watch has been made, so that exit allocates nothing otherwise.
 std::atomic<bool> any_watch = false;
 
-// exit() may be called from a signal handler, on the thread that holds the lock, or in a fork that lacks that thread.
-std::unique_lock<std::mutex> lock_at_exit(std::mutex& mutex) {
+// A signal handler may end the process or the thread while that holds the lock, and a fork lacks the thread that does.
+std::unique_lock<std::mutex> lock_if_possible(std::mutex& mutex) {
   std::unique_lock lock(mutex, std::defer_lock);
   for (int attempt = 0; attempt < 200 && !lock.try_lock(); ++attempt) std::this_thread::sleep_for(kShortestSleep);
   return lock;
@@ -51,7 +53,6 @@ Watch::Watch(Log& log, const IncidentStore& store, double timeout_seconds)
   }
   // Made now, so that the first pipeline does not wait for the disk.
   guarded([&] { take(nullptr); });
-  if (timeout_seconds > 0) guarded([&] { watchdog_ = os::start_quiet_thread([this] { patrol(); }); });
 }
 
 Watch::~Watch() {
@@ -65,21 +66,38 @@ Watch::~Watch() {
   for (const Flight& flight : flights_) flight.file.remove();
 }
 
-void Watch::remove_files_at_exit() noexcept {
+template <class Visit>
+void Watch::visit_without_waiting(const Visit& visit) noexcept {
   if (!any_watch) return;
-  const auto list_lock = lock_at_exit(watches().mutex);
+  const auto list_lock = lock_if_possible(watches().mutex);
   if (!list_lock) return;
   for (Watch* watch : watches().all) {
     if (watch->forked()) continue;
-    const auto lock = lock_at_exit(watch->mutex_);
-    if (!lock) continue;
-    watch->exiting_ = true;
-    for (const Flight& flight : watch->flights_) {
+    if (const auto lock = lock_if_possible(watch->mutex_)) visit(*watch);
+  }
+}
+
+void Watch::remove_files_at_exit() noexcept {
+  visit_without_waiting([](Watch& watch) {
+    watch.exiting_ = true;
+    for (const Flight& flight : watch.flights_) {
       // An exit from inside the call is the driver's own, or the program's crash handler's.
       const bool fatal = flight.call && flight.thread == std::this_thread::get_id() && !os::is_handling_interrupt();
       if (!fatal) flight.file.remove();
     }
-  }
+  });
+}
+
+void Watch::forget_calls_of_this_thread() noexcept {
+  visit_without_waiting([](Watch& watch) {
+    for (Flight& flight : watch.flights_) {
+      if (!flight.call || flight.thread != std::this_thread::get_id() || flight.reporting) continue;
+      flight.file.clear();
+      flight.start.reset();
+      flight.incident.reset();
+      flight.call = nullptr;
+    }
+  });
 }
 
 Watch::Flight& Watch::take(const void* call) {
@@ -91,20 +109,24 @@ Watch::Flight& Watch::take(const void* call) {
   return flight;
 }
 
-// The watchdog never sleeps for longer than the timeout, so a new call need not wake it.
-void Watch::begin(const void* call, std::span<const Code> code, std::string_view description) {
+// The watchdog looks often enough that a new call need not wake it.
+void Watch::begin(const void* call, std::uint64_t hash, std::span<const Code> code, std::string_view description) {
   if (forked()) return;
   Flight& flight = take(call);
   flight.file.write(code, description);
   const std::lock_guard lock(mutex_);
   flight.start = Clock::now();
+  flight.watched = {};
+  flight.hash = hash;
+  // Not before it is needed: a program such as Chromium enters its sandbox only while it has no other thread.
+  if (timeout_ > Duration() && !watchdog_.joinable()) watchdog_ = os::start_quiet_thread([this] { patrol(); });
 }
 
-void Watch::end(const void* call) {
-  if (forked()) return;
+std::uint64_t Watch::end(const void* call) {
+  if (forked()) return 0;
   std::unique_lock lock(mutex_);
   const auto flight = std::ranges::find(flights_, call, &Flight::call);
-  if (flight == flights_.end()) return;
+  if (flight == flights_.end()) return 0;
   const Clock::time_point now = Clock::now();
   changed_.wait(lock, [&] { return !flight->reporting; });
   flight->start.reset();
@@ -117,27 +139,30 @@ void Watch::end(const void* call) {
   }
   lock.lock();
   flight->call = nullptr;
+  return flight->hash;
 }
 
+// The clock runs on while the process is stopped or in a debugger. So a sleep counts for no more than was asked for.
 void Watch::patrol() {
+  const Duration idle_sleep = std::max(timeout_ / kSleepsPerTimeout, kShortestSleep);
+  const Duration busy_sleep = std::min(idle_sleep, kLongestBusySleep);
   std::unique_lock lock(mutex_);
   while (!stopping_) {
-    Flight* oldest = nullptr;
-    for (Flight& flight : flights_) {
-      if (flight.start && (!oldest || *flight.start < *oldest->start)) oldest = &flight;
-    }
+    const bool busy = std::ranges::any_of(flights_, [](const Flight& flight) { return flight.start.has_value(); });
+    if (changed_.wait_for(lock, busy ? busy_sleep : idle_sleep, [&] { return stopping_; })) return;
     const Clock::time_point now = Clock::now();
-    if (!oldest || now < *oldest->start + timeout_) {
-      changed_.wait_until(lock, std::max((oldest ? *oldest->start : now) + timeout_, now + kShortestSleep));
-      continue;
+    for (Flight& flight : flights_) {
+      if (!flight.start) continue;
+      flight.watched = std::min(flight.watched + busy_sleep, now - *flight.start);
+      if (flight.watched < timeout_) continue;
+      flight.reported_start = *std::exchange(flight.start, std::nullopt);
+      flight.reporting = true;
+      lock.unlock();
+      guarded([&] { report_hang(flight); });
+      lock.lock();
+      flight.reporting = false;
+      changed_.notify_all();
     }
-    oldest->reported_start = *std::exchange(oldest->start, std::nullopt);
-    oldest->reporting = true;
-    lock.unlock();
-    guarded([&] { report_hang(*oldest); });
-    lock.lock();
-    oldest->reporting = false;
-    changed_.notify_all();
   }
 }
 
@@ -146,18 +171,19 @@ void Watch::report_hang(Flight& flight) {
   incident.status = kHung;
   incident.seconds = Seconds(timeout_).count();
   // Saved before it is judged, as the user may kill the program at any moment.
-  const bool saved = store_.add(incident);
+  const bool saved = store_.add(incident, Blow::kHang);
   incident.judge(kLoggedStages);
   if (saved) std::ignore = incident.save(store_.folder_of(incident.id));
-  log_.write(LogLevel::kError, "hung-call",
-             fmt::format("{} has been in the driver for {:g} s, and may be hung\n{}{}", incident.command(),
-                         incident.seconds, incident.stage_lines(kLoggedStages), store_.whereabouts(incident)));
+  log_.write_from_own_thread(
+      LogLevel::kError,
+      fmt::format("{} has been in the driver for {:g} s, and may be hung\n{}{}", incident.command(), incident.seconds,
+                  incident.stage_lines(kLoggedStages), store_.whereabouts(incident)));
 }
 
 void Watch::report_return(Incident& incident) {
   incident.status = kSlow;
-  store_.release(incident.id);
-  std::ignore = store_.add(incident);
+  store_.quarantine().release(incident.id);
+  std::ignore = store_.add(incident, std::nullopt);
   log_.write(LogLevel::kWarning, "slow-call",
              fmt::format("{} returned after {:.1f} s: incident {} was slow, not hung", incident.command(),
                          incident.seconds, incident.id));

@@ -20,15 +20,17 @@ class Watch {
   Watch& operator=(const Watch&) = delete;
   ~Watch();
 
-  // `call` is any address that is the call's own until it ends. Ending one that did not begin does nothing.
-  void begin(const void* call, std::span<const Code> code, std::string_view description);
-  void end(const void* call);
+  // `call` is any address that is the call's own until it ends. Ending it gives `hash` back, or 0 if it did not begin.
+  void begin(const void* call, std::uint64_t hash, std::span<const Code> code, std::string_view description);
+  std::uint64_t end(const void* call);
 
   // Whether this process is a fork of the one that the files and the thread belong to.
   [[nodiscard]] bool forked() const { return os::process_id() != process_; }
 
   // For a process that exits without destroying its device.
   static void remove_files_at_exit() noexcept;
+  // For a thread that is leaving its calls without returning from them.
+  static void forget_calls_of_this_thread() noexcept;
 
  private:
   struct Flight {
@@ -37,21 +39,25 @@ class Watch {
     FlightFile file;
     // The rest is guarded by the mutex, apart from `incident`, which is the watchdog's while it is `reporting`.
     const void* call = nullptr;  // null if it is free
+    std::uint64_t hash = 0;
     std::thread::id thread;
     std::optional<Clock::time_point> start;  // from when its record is whole until it is reported
+    Duration watched{};                      // for how long of that the process is known to have been running
     bool reporting = false;
     Clock::time_point reported_start;
     std::optional<Incident> incident;
   };
 
   Flight& take(const void* call);
+  template <class Visit>
+  static void visit_without_waiting(const Visit& visit) noexcept;
   void patrol();
   void report_hang(Flight& flight);
   void report_return(Incident& incident);
 
   Log& log_;
   const IncidentStore& store_;
-  const Duration timeout_;
+  const Duration timeout_;  // zero for none
   const int process_ = os::process_id();
   const std::filesystem::path folder_ = flight_folder();
 

@@ -27,6 +27,11 @@ class Addon {
   // Device::handle and Device::next are set. The place to call Device::hook().
   virtual void started() {}
 
+  // These two bracket the creation of a module from the stage's driver_words(): a substitute, or else the application's
+  // own, for which the stage has only its shader.
+  virtual void before_module(const Stage& /*stage*/) {}
+  virtual void after_module(const Stage& /*stage*/) {}
+
   // For every stage, even one whose fate is already decided. May call Stage::skip() or replace(), or set `disabled`.
   virtual void before_rewrite(Creation& /*creation*/, Stage& /*stage*/) {}
   // These two bracket each driver call, the retry with the originals included. An error from before_driver() is

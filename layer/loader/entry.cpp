@@ -1,4 +1,4 @@
-// The one exported function, and the two through which the loader finds all the others.
+// The loader's way in, and the two functions through which it finds all the others.
 #include <algorithm>
 #include <array>
 #include <initializer_list>

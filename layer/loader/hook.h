@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <span>
 #include <string_view>
+#include <vector>
 #include <vulkan/utility/vk_struct_helper.hpp>
+
+#include "common/os.h"
 
 namespace whittle {
 
@@ -31,9 +34,10 @@ Hooks compute_hooks();
 Hooks ray_tracing_hooks();
 Hooks shader_object_hooks();
 
-// No exception may reach the application. Gives whether the work ran to its end.
+// None of Whittle's exceptions may reach the application. Gives whether the work ran to its end.
 template <class Work>
 bool guarded(const Work& work) noexcept {
+  const os::CancellationDelay delay;
   try {
     work();
     return true;
@@ -51,6 +55,16 @@ const Structure* find_in_chain(const void* next) {
 template <class CreateInfo>
 bool has_extension(const CreateInfo& info, std::string_view name) {
   return std::ranges::count(std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount), name) > 0;
+}
+
+// `names` holds the longer list, and must live as long as `info` is used.
+template <class CreateInfo>
+void add_extension(CreateInfo& info, const char* name, std::vector<const char*>& names) {
+  if (has_extension(info, name)) return;
+  names.assign(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount);
+  names.push_back(name);
+  info.ppEnabledExtensionNames = names.data();
+  ++info.enabledExtensionCount;
 }
 
 }  // namespace whittle

@@ -26,7 +26,7 @@ void configure(Instance& instance, const VkInstanceCreateInfo& info) {
   instance.log.open(instance.settings);
   for (const std::string& problem : problems) instance.log.write(LogLevel::kError, "bad-setting", problem);
   instance.report.open(instance.settings.report, instance.log);
-  instance.report.open(os::environment(kSummaryVariable), instance.log);
+  instance.report.join_run(os::environment(kSummaryVariable));
   if (instance.settings.rewrite != Rewrite::kNever) {
     instance.cache.open(cache_folder(), std::uint64_t{instance.settings.cache_size} << 20U);
   }
@@ -41,13 +41,22 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   auto* link = find_loader_info<VkLayerInstanceCreateInfo>(info->pNext, VK_LAYER_LINK_INFO);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
   DispatchMap<Instance>::Node node;
-  if (!guarded([&] { configure(node.emplace_back(), *info); })) return VK_ERROR_OUT_OF_HOST_MEMORY;
+  VkInstanceCreateInfo extended = *info;
+  std::vector<const char*> extensions;
+  const bool configured = guarded([&] {
+    configure(node.emplace_back(), *info);
+    // The device extension for statistics depends on it, and every driver that has the one has the other.
+    if (node.front().settings.measure_statistics) {
+      add_extension(extended, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME, extensions);
+    }
+  });
+  if (!configured) return VK_ERROR_OUT_OF_HOST_MEMORY;
 
   Instance* instance = &node.front();
   instance->next_command = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(instance->next_command(nullptr, "vkCreateInstance"));
-  const VkResult result = create(info, allocator, handle);
+  const VkResult result = create(&extended, allocator, handle);
   if (result != VK_SUCCESS) return result;
 
   instance->handle = *handle;

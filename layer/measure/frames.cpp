@@ -10,10 +10,12 @@
 #include <set>
 
 #include "diagnostics/json_text.h"
+#include "incidents/watch.h"
 #include "measure/addons.h"
 #include "measure/journal.h"
 #include "measure/pixmap.h"
 #include "measure/readback.h"
+#include "routes/chain_copy.h"
 #include "stages/stage.h"
 
 namespace whittle {
@@ -46,6 +48,23 @@ std::set<std::uint64_t> frames_to_capture(Instance& instance) {
   return numbers.empty() || !instance.settings.measure_dir.empty() ? numbers : complain("needs 'measure_dir'");
 }
 
+// Gives the reason if it cannot.
+std::string allow_copies(VkSwapchainCreateInfoKHR& info, [[maybe_unused]] ChainCopy& chain) {
+  if (const VkBaseInStructure* unknown = ChainCopy::find_unknown(info.pNext)) {
+    return fmt::format("its swapchain has a structure (sType {}) that is unknown, and may override the images' usage",
+                       static_cast<int>(unknown->sType));
+  }
+#ifdef VK_KHR_extended_flags
+  if (find_in_chain<VkImageUsageFlags2CreateInfoKHR>(info.pNext)) {
+    chain.own<VkImageUsageFlags2CreateInfoKHR>(info.pNext).usage |= VK_IMAGE_USAGE_2_TRANSFER_SRC_BIT_KHR;
+  }
+#endif
+  info.imageUsage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+  // Or pixels behind another window would be undefined.
+  info.clipped = VK_FALSE;
+  return {};
+}
+
 class FrameWatcher final : public Addon {
  public:
   explicit FrameWatcher(Device& device)
@@ -70,13 +89,12 @@ class FrameWatcher final : public Addon {
     FrameWatcher& self = of(handle);
     VkSwapchainCreateInfoKHR info = *given;
     Swapchain record{.format = info.imageFormat, .width = info.imageExtent.width, .height = info.imageExtent.height};
-    const bool examined = guarded([&] { record.obstacle = self.find_obstacle(info); });
-    if (examined && record.obstacle.empty()) {
-      info.imageUsage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
-      // Or pixels behind another window would be undefined.
-      info.clipped = VK_FALSE;
-    }
-    const VkResult result = self.create_(handle, &info, allocator, swapchain);
+    ChainCopy chain;
+    const bool examined = guarded([&] {
+      record.obstacle = self.find_obstacle(info);
+      if (record.obstacle.empty()) record.obstacle = allow_copies(info, chain);
+    });
+    const VkResult result = self.create_(handle, examined ? &info : given, allocator, swapchain);
     if (examined && result == VK_SUCCESS) guarded([&] { self.swapchains_.add(*swapchain, record); });
     return result;
   }
@@ -99,6 +117,7 @@ class FrameWatcher final : public Addon {
     guarded([&] { self.record_time(number, capturing); });
     if (number == self.device_.instance.settings.exit_after_frames) {
       // Not exit(): the program's other threads are running, and its destructors do not expect that.
+      Watch::remove_files_at_exit();
       std::fflush(nullptr);
       std::_Exit(EXIT_SUCCESS);
     }

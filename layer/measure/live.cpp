@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <mutex>
 
 #include "common/live_switch.h"
 #include "loader/device.h"
@@ -100,6 +101,7 @@ class LiveComparison final : public Addon {
   bool shows_original() {
     const Clock::time_point now = Clock::now();
     if (now - last_read_.load() >= kReadEvery) {
+      const std::lock_guard lock(switch_mutex_);
       if (const std::optional<LiveSwitch::State> state = switch_.read()) {
         shown_ = state->wanted;
         if (state->bound != state->wanted) static_cast<void>(switch_.acknowledge(state->wanted));
@@ -161,6 +163,7 @@ class LiveComparison final : public Addon {
   }
 
   Device& device_;
+  std::mutex switch_mutex_;
   LiveSwitch switch_;
   std::atomic<Version> shown_ = Version::kOptimized;
   std::atomic<Clock::time_point> last_read_;

@@ -66,17 +66,9 @@ class PipelineMeter final : public Addon {
     if (std::ranges::count(offered, std::string_view(kExtension), &VkExtensionProperties::extensionName) == 0) {
       return "the driver lacks VK_KHR_pipeline_executable_properties";
     }
-    if (device_.instance.api_version < VK_API_VERSION_1_1 && !next.GetPhysicalDeviceFeatures2KHR) {
-      return "the program asks for plain Vulkan 1.0";
-    }
     const auto* given = find_in_chain<decltype(feature_)>(info.pNext);
     if (given && !given->pipelineExecutableInfo) return "the program switches pipelineExecutableInfo off";
-    if (!has_extension(info, kExtension)) {
-      extensions_.assign(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount);
-      extensions_.push_back(kExtension);
-      info.ppEnabledExtensionNames = extensions_.data();
-      ++info.enabledExtensionCount;
-    }
+    add_extension(info, kExtension, extensions_);
     if (!given) feature_.pNext = const_cast<void*>(std::exchange(info.pNext, &feature_));
     return nullptr;
   }

@@ -1,34 +1,35 @@
 #include "routes/chain_copy.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace whittle {
 namespace {
 
-template <class... Structures>
-std::size_t size_among(VkStructureType type) {
-  return ((vku::GetSType<Structures>() == type ? sizeof(Structures) : 0) + ...);
+struct Row {
+  VkStructureType type;
+  std::size_t size;
+};
+
+template <class Structure>
+Row row() {
+  return {vku::GetSType<Structure>(), sizeof(Structure)};
 }
 
 // 0 if it is unknown.
 std::size_t link_size(VkStructureType type) {
-#ifdef VK_EXT_descriptor_heap
-  if (const std::size_t size = size_among<VkShaderDescriptorSetAndBindingMappingInfoEXT>(type)) return size;
-#endif
-  return size_among<
-      VkShaderModuleCreateInfo, VkShaderModuleValidationCacheCreateInfoEXT, VkDebugUtilsObjectNameInfoEXT,
-      VkPipelineShaderStageRequiredSubgroupSizeCreateInfo, VkPipelineShaderStageModuleIdentifierCreateInfoEXT,
-      VkPipelineRobustnessCreateInfo, VkPipelineCreateFlags2CreateInfo, VkPipelineCreationFeedbackCreateInfo,
-      VkPipelineLibraryCreateInfoKHR, VkGraphicsPipelineLibraryCreateInfoEXT, VkPipelineRenderingCreateInfo,
-      VkRenderingAttachmentLocationInfo, VkRenderingInputAttachmentIndexInfo,
-      VkPipelineFragmentShadingRateStateCreateInfoKHR, VkPipelineDiscardRectangleStateCreateInfoEXT,
-      VkAttachmentSampleCountInfoAMD, VkPipelineBinaryInfoKHR>(type);
+  static const std::vector<Row> rows = {
+#include "structure_sizes.inc"
+  };
+  const auto found = std::ranges::find(rows, type, &Row::type);
+  return found == rows.end() ? 0 : found->size;
 }
 
 }  // namespace
 
 const VkBaseInStructure* ChainCopy::find_obstacle(const void* next, VkStructureType type) {
-  for (const auto* link = static_cast<const VkBaseInStructure*>(next); link->sType != type; link = link->pNext) {
+  for (const auto* link = static_cast<const VkBaseInStructure*>(next); link && link->sType != type;
+       link = link->pNext) {
     if (link_size(link->sType) == 0) return link;
   }
   return nullptr;

@@ -10,12 +10,15 @@
 
 namespace whittle {
 
-// Knows the structures that may extend a pipeline's or a stage's create info. The copies are shallow, and live as long
-// as this object.
+// Knows the structures in the Vulkan headers that it was built with. The copies are shallow, and live as long as it.
 class ChainCopy {
  public:
   // The first link before the structure whose size is unknown, or null.
   static const VkBaseInStructure* find_obstacle(const void* next, VkStructureType type);
+
+  static const VkBaseInStructure* find_unknown(const void* next) {
+    return find_obstacle(next, VK_STRUCTURE_TYPE_MAX_ENUM);
+  }
 
   // The chain must hold the structure.
   template <class Structure>

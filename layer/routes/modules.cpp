@@ -1,8 +1,8 @@
 // Shader modules. Constants are known only at pipeline creation, so the words are kept and the call is forwarded as it
 // is: the application's own module is the fallback, and serves every route that is not hooked.
-#include <array>
+#include "routes/modules.h"
 
-#include "loader/device.h"
+#include <array>
 
 namespace whittle {
 namespace {
@@ -10,11 +10,11 @@ namespace {
 VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle, const VkShaderModuleCreateInfo* info,
                                              const VkAllocationCallbacks* allocator, VkShaderModule* module) {
   Device& device = Device::of(handle);
-  const VkResult result = device.next.CreateShaderModule(handle, info, allocator, module);
-  if (result != VK_SUCCESS) return result;
-  ModuleRecord record;
-  guarded([&] { record.shader = Shader::make(info->pCode, info->codeSize, Shader::Storage::kCopy); });
-  guarded([&] { device.modules.add(*module, std::move(record)); });
+  Stage stage;
+  guarded([&] { stage.shader = Shader::make(info->pCode, info->codeSize, Shader::Storage::kCopy); });
+  const VkResult result = stage.shader ? create_driver_module(device, stage, *info, allocator, module)
+                                       : device.next.CreateShaderModule(handle, info, allocator, module);
+  if (result == VK_SUCCESS) guarded([&] { device.modules.add(*module, {.shader = std::move(stage.shader)}); });
   return result;
 }
 
@@ -44,6 +44,14 @@ VKAPI_ATTR void VKAPI_CALL get_code_identifier(VkDevice handle, const VkShaderMo
 }
 
 }  // namespace
+
+VkResult create_driver_module(Device& device, const Stage& stage, const VkShaderModuleCreateInfo& info,
+                              const VkAllocationCallbacks* allocator, VkShaderModule* module) {
+  for (const auto& addon : device.addons) guarded([&] { addon->before_module(stage); });
+  const VkResult result = device.next.CreateShaderModule(device.handle, &info, allocator, module);
+  for (const auto& addon : device.addons) guarded([&] { addon->after_module(stage); });
+  return result;
+}
 
 Hooks module_hooks() {
   static const std::array hooks = {Hook("vkCreateShaderModule", create_module),

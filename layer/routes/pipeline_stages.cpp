@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "routes/creation.h"
+#include "routes/modules.h"
 
 namespace whittle {
 namespace {
@@ -51,6 +52,7 @@ VkPipelineCreateFlags2 effective_flags(const void* next, VkPipelineCreateFlags f
 void read_stage(Device& device, const VkPipelineShaderStageCreateInfo& info, const void* pipeline_next,
                 VkPipelineCreateFlags2 flags, Stage& stage) {
   stage.kind = info.stage;
+  stage.probe = (flags & VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0;
   // With binaries, the module and the chained code are ignored, and may be stale.
   const auto* binaries = find_in_chain<VkPipelineBinaryInfoKHR>(pipeline_next);
   if (binaries && binaries->binaryCount > 0) return stage.skip("the pipeline is made from pipeline binaries");
@@ -91,7 +93,7 @@ bool Substitutes::use_new_module(Stage& stage, VkPipelineShaderStageCreateInfo& 
                                       .codeSize = stage.driver_words().size_bytes(),
                                       .pCode = stage.driver_words().data()};
   VkShaderModule& module = modules_.emplace_back();
-  const VkResult result = device_.next.CreateShaderModule(device_.handle, &code, allocator_, &module);
+  const VkResult result = create_driver_module(device_, stage, code, allocator_, &module);
   if (result != VK_SUCCESS) {
     modules_.pop_back();
     stage.fall_back(fmt::format("the driver returned {} for the rewritten module", string_VkResult(result)));

@@ -38,7 +38,7 @@ bool recall(Device& device, Stage& stage) {
   const auto bytes = device.instance.cache.find(cache_key(device, stage));
   std::optional<Ruling> ruling = bytes ? decode_ruling(*bytes) : std::nullopt;
   if (ruling) stage.ruling = std::move(*ruling);
-  stage.cached = ruling.has_value();
+  stage.decided = stage.cached = ruling.has_value();
   return stage.cached;
 }
 
@@ -93,41 +93,59 @@ Ruling specialize(const Module& module, const Stage& stage, Options options) {
   return ruling;
 }
 
-// Gives whether the stage now has new words that must be validated.
-bool rewrite(Device& device, Stage& stage) {
+bool is_large(const Stage& stage) { return stage.original_words().size_bytes() > kSmallShaderBytes; }
+
+bool is_worth_trying(const Settings& settings, const Stage& stage) {
+  const bool any_zero = std::ranges::count(stage.constants, 0U, &Constant::bits) != 0;
+  return settings.rewrite == Rewrite::kAlways || stage.shader->may_gain(any_zero);
+}
+
+// Decides the stage if that takes no more than the settings, one scan of its words or the cache.
+void decide_quickly(Device& device, Stage& stage) {
   const Settings& settings = device.instance.settings;
   if (settings.rewrite == Rewrite::kNever) stage.skip("the setting 'rewrite' is 'never'");
-  if (stage.decided) return false;
-  stage.decided = true;
-
-  const bool large = stage.original_words().size_bytes() > kSmallShaderBytes;
-  if (large && recall(device, stage)) return false;
-  const bool any_zero = std::ranges::count(stage.constants, 0U, &Constant::bits) != 0;
-  const bool may_gain = settings.rewrite == Rewrite::kAlways || stage.shader->may_gain(any_zero);
-  if (!may_gain) {
+  if (stage.decided || (is_large(stage) && recall(device, stage))) return;
+  if (!is_worth_trying(settings, stage)) {
     stage.ruling = {.outcome = Outcome::kUnchanged, .reason = kNothingToGain};
-    // All that is left to learn is whether it writes its outputs.
-    if (stage.colour_writes.any == 0 || !device.instance.log.wants(LogLevel::kWarning)) return false;
-    if (stage.shader->plainly_has_effect()) return false;
+    stage.decided = true;
+  } else if (!is_large(stage)) {
+    recall(device, stage);
   }
-  if (may_gain && !large && recall(device, stage)) return false;
+}
 
+// A probe cannot wait for the optimizer. If one of its stages has never been decided, the driver cannot have that
+// pipeline from rewritten code, and the only hope of a hit is the original throughout.
+void decide_probes(Device& device, std::span<Stage> stages) {
+  for (Stage& stage : stages) {
+    if (stage.probe) decide_quickly(device, stage);
+  }
+  for (const Stage& stage : stages) {
+    if (!stage.probe || stage.decided) continue;
+    for (Stage& sibling : std::ranges::equal_range(stages, stage.index, {}, &Stage::index)) {
+      if (sibling.ruling.outcome == Outcome::kOptimized) sibling.decided = sibling.cached = false;
+      sibling.skip("the call only asks whether the driver has the pipeline cached, and cannot wait for a rewrite");
+    }
+  }
+}
+
+Ruling run_on(Device& device, Stage& stage) {
   const Module module = [&] {
     const Stopwatch stopwatch(stage.times.analyse);
-    return may_gain ? stage.shader->analysis() : Module::analyse(stage.original_words());
+    return stage.shader->analysis();
   }();
-  {
-    const Stopwatch stopwatch(stage.times.specialize);
-    stage.ruling = specialize(module, stage, options_for(settings, stage));
-  }
-  if (!may_gain) {
-    stage.ruling.outcome = Outcome::kUnchanged;
-    stage.ruling.reason = kNothingToGain;
-    stage.ruling.words.clear();
-  }
-  if (stage.ruling.outcome == Outcome::kOptimized) return true;
-  if (may_gain || large) remember(device, stage);
-  return false;
+  const Stopwatch stopwatch(stage.times.specialize);
+  return specialize(module, stage, options_for(device.instance.settings, stage));
+}
+
+// A fragment shader that is left alone for lack of gain may still deserve the warning that it writes nothing.
+void examine_silence(Device& device, Stage& stage) {
+  if (stage.ruling.outcome != Outcome::kUnchanged || stage.cached || stage.probe) return;
+  if (stage.colour_writes.any == 0 || !device.instance.log.wants(LogLevel::kWarning)) return;
+  if (stage.shader->plainly_has_effect()) return;
+  Ruling tried = run_on(device, stage);
+  stage.ruling.silence = std::move(tried.silence);
+  stage.ruling.partly_written_locations = tried.partly_written_locations;
+  if (is_large(stage)) remember(device, stage);
 }
 
 // Gives whether the verdict is worth remembering. Whittle's own faults are not, so that each run saves its evidence.
@@ -164,12 +182,21 @@ void decide_stages(Device& device, std::span<Stage> stages) {
   Log& log = device.instance.log;
   std::vector<Stage*> unvalidated;
   std::vector<Validator::Job> jobs;
+  decide_probes(device, stages);
   for (Stage& stage : stages) {
-    if (rewrite(device, stage)) {
+    decide_quickly(device, stage);
+    if (stage.decided) {
+      examine_silence(device, stage);
+      if (stage.cached && stage.ruling.outcome == Outcome::kFallback) warn_of_invalid_input(log, stage);
+      continue;
+    }
+    stage.ruling = run_on(device, stage);
+    stage.decided = true;
+    if (stage.ruling.outcome == Outcome::kOptimized) {
       unvalidated.push_back(&stage);
       jobs.push_back({.words = stage.ruling.words});
-    } else if (stage.cached && stage.ruling.outcome == Outcome::kFallback) {
-      warn_of_invalid_input(log, stage);
+    } else {
+      remember(device, stage);
     }
   }
   device.validator.validate(jobs);

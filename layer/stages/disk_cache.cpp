@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <thread>
 
 namespace whittle {
@@ -107,13 +108,15 @@ std::optional<std::uint64_t> DiskCache::reserve(std::uint64_t bytes) {
 
 void DiskCache::store(const Digest& key, std::span<const std::byte> value) {
   const std::uint64_t size = value.size() + sizeof(Digest);
-  if (!file_ || size > std::min<std::uint64_t>(ring_bytes_ / 4, UINT32_MAX)) return;
+  if (!file_.is_writable() || size > std::min<std::uint64_t>(ring_bytes_ / 4, UINT32_MAX)) return;
   const Digest own = own_key(key);
   Digest sum = checksum(own, value);
   std::vector<std::byte> entry(size);
   std::ranges::copy(bytes_of(sum), std::ranges::copy(value, entry.begin()).out);
 
-  const std::lock_guard thread_lock(store_mutex_);
+  // The file's lock does not keep out this process's other instances.
+  static std::mutex mutex;
+  const std::lock_guard thread_lock(mutex);
   const BriefLock process_lock(file_);
   const std::optional<std::uint64_t> position = reserve(size);
   Bucket bucket{};

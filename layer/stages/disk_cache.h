@@ -7,7 +7,6 @@
 #pragma once
 
 #include <filesystem>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -36,7 +35,6 @@ class DiskCache {
   std::uint64_t ring_bytes_ = 0;
   os::File file_;
   Digest build_;
-  std::mutex store_mutex_;
 };
 
 }  // namespace whittle

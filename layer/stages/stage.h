@@ -82,6 +82,7 @@ struct Stage {
   ColourWrites colour_writes;
 
   std::uint32_t disabled = 0;  // bit() of each Transformation to switch off
+  bool probe = false;          // the call only asks whether the driver has the pipeline cached, and must be quick
   bool decided = false;
   bool cached = false;
   bool retried = false;   // the driver failed a call that held its rewritten code

@@ -62,6 +62,27 @@ TEST_F(WhittleRun, PassesOnARequestToStopAndCleansUp) {
   EXPECT_TRUE(fs::is_empty(folder_.path()));
 }
 
+TEST_F(WhittleRun, AGameThatOutlivesItsLauncherSaysNothing) {
+  // In a session of its own, as this test ends the launcher's whole group.
+  const char* launcher =
+      R"(setsid sh -c 'touch started; until [ -e go ]; do sleep 0.02; done; "$0" 2>errors >/dev/null; touch ended' "$0" &
+         until [ -e started ]; do sleep 0.02; done)";
+  EXPECT_THAT(whittle({"run", "--set", "report=r.jsonl", "sh", "-c", launcher, kSampleCompute}).err,
+              HasSubstr("still running"));
+  write_file(folder_ / "go", "");
+  ASSERT_TRUE(eventually([&] { return fs::exists(folder_ / "ended"); }));
+  EXPECT_THAT(read_file(folder_ / "errors"), Not(HasSubstr("whittle:")));
+  EXPECT_FALSE(cli::read_report(folder_ / "r.jsonl").empty());
+}
+
+TEST_F(WhittleRun, NeedsNoTemporaryFolder) {
+  for (const char* folder : {"/nowhere", "/proc"}) {
+    const ProcessResult result = whittle({"run", "sh", "-c", "echo $WHITTLE"}, {{"TMPDIR", folder}});
+    EXPECT_EQ(result.out, "1\n");
+    EXPECT_THAT(result.err, HasSubstr("there will be no summary"));
+  }
+}
+
 TEST_F(WhittleRun, RefusesABadSettingBeforeRunningAnything) {
   expect_error({"run", "--set", "rewrite=often", "touch", "ran"}, "auto, always or never");
   expect_error({"run", "--set", "rewirte=always", "touch", "ran"}, "no setting 'rewirte'");

@@ -11,12 +11,16 @@ file(GENERATE OUTPUT ${driver_manifest} CONTENT [[{
 }]])
 
 add_executable(incident-program program.cpp)
-target_link_libraries(incident-program PRIVATE sample_gpu Threads::Threads)
-target_compile_options(incident-program PRIVATE -O0)
-set_target_properties(incident-program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_executable(host-program host_program.cpp)
+foreach(program incident-program host-program)
+  target_link_libraries(${program} PRIVATE sample_gpu Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_options(${program} PRIVATE -O0)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 whittle_add_test(incidents SOURCES fixture.cpp ${sources} LIBRARIES whittle_layer_fixture)
 target_compile_definitions(incidents_tests PRIVATE WHITTLE_BIN="${PROJECT_BINARY_DIR}/bin"
-  PROGRAM="$<TARGET_FILE:incident-program>" MARKED_DRIVER="${driver_manifest}")
-add_dependencies(incidents_tests whittle whittle_marked_driver incident-program)
+  PROGRAM="$<TARGET_FILE:incident-program>" HOST_PROGRAM="$<TARGET_FILE:host-program>"
+  MARKED_DRIVER="${driver_manifest}" $<$<NOT:${WHITTLE_PRIVATE_RUNTIME}>:WHITTLE_SANITIZED>)
+add_dependencies(incidents_tests whittle whittle_marked_driver incident-program host-program)

@@ -52,6 +52,13 @@ void IncidentTest::await(const Process& process, const std::string& text) {
   }
 }
 
+void IncidentTest::expect_quarantine(std::uint32_t mark) const {
+  const ProcessResult next = launch({"compute", folded(mark)});
+  EXPECT_EQ(next.out, printed(mark)) << next.err;
+  EXPECT_THAT(next.err,
+              AllOf(HasSubstr(sum_hash), HasSubstr("the driver gets the original, because it is in quarantine")));
+}
+
 std::vector<fs::path> IncidentTest::incidents() const { return os::list_folder(state() / "incidents"); }
 
 std::string IncidentTest::description() const {

@@ -53,6 +53,9 @@ class IncidentTest : public LayerTest {
   ProcessResult whittle(Arguments arguments, const Arguments& command = {}) const;
   static void await(const Process& process, const std::string& text);
 
+  // That sum.spv now reaches the driver as it is, even with constants that would give it this mark.
+  void expect_quarantine(std::uint32_t mark) const;
+
   [[nodiscard]] fs::path state() const { return home / "state/whittle"; }
   [[nodiscard]] std::vector<fs::path> incidents() const;
   // That of the only incident, without white space.

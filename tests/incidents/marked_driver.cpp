@@ -1,5 +1,6 @@
 // A Vulkan driver that passes everything to lavapipe, and misbehaves as marks.h says.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <vulkan/vk_icd.h>
@@ -69,6 +70,8 @@ void crash() {
 bool misbehave(const Marks& marks) {
   if (marks.contains(kCrashes)) crash();
   if (marks.contains(kExits)) std::exit(7);
+  if (marks.contains(kEndsThread)) pthread_exit(nullptr);
+  if (marks.contains(kThrows)) throw kThrows;
   if (marks.contains(kHangs) || marks.contains(kWaits)) std::fputs(kStuck, stderr);
   while (marks.contains(kHangs) || (marks.contains(kWaits) && access("go", F_OK) != 0)) usleep(5000);
   return marks.contains(kFails);
@@ -121,6 +124,13 @@ VkResult create_shaders(VkDevice device, std::uint32_t count, const VkShaderCrea
   return REAL(vkCreateShadersEXT)(device, count, infos, allocator, shaders);
 }
 
+std::atomic<PFN_vkGetPhysicalDeviceProperties> real_get_properties;
+
+void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
+  real_get_properties.load()(physical, properties);
+  if (std::getenv(kUpdatedVariable)) ++properties->driverVersion;
+}
+
 PFN_vkVoidFunction device_command(VkDevice device, const char* name) {
   const PFN_vkVoidFunction below = real_device_command.load()(device, name);
   const std::string_view command = name;
@@ -148,6 +158,10 @@ extern "C" {
 [[gnu::visibility("default")]] PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char* pName) {
   if (std::string_view(pName).starts_with("vk_icd")) return nullptr;
   const PFN_vkVoidFunction below = real<PFN_vk_icdGetInstanceProcAddr>(__func__)(instance, pName);
+  if (below && std::string_view(pName) == "vkGetPhysicalDeviceProperties") {
+    whittle::test::real_get_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(below);
+    return reinterpret_cast<PFN_vkVoidFunction>(whittle::test::get_properties);
+  }
   if (!below || std::string_view(pName) != "vkGetDeviceProcAddr") return below;
   whittle::test::real_device_command = reinterpret_cast<PFN_vkGetDeviceProcAddr>(below);
   return reinterpret_cast<PFN_vkVoidFunction>(whittle::test::device_command);

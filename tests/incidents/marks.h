@@ -14,10 +14,14 @@ inline constexpr std::uint32_t kExits = 0xbad00040;
 inline constexpr std::uint32_t kFails = 0xbad00050;
 inline constexpr std::uint32_t kWaits = 0xbad00060;        // until there is a file "go" in the working folder
 inline constexpr std::uint32_t kMiscompiled = 0xbad00070;  // the constant becomes 0
+inline constexpr std::uint32_t kEndsThread = 0xbad00080;
+inline constexpr std::uint32_t kThrows = 0xbad00090;  // the mark itself, as one of the program's callbacks might
 
 // On standard error, before it hangs or waits.
 inline constexpr const char* kStuck = "driver: stuck\n";
 
 inline constexpr const char* kRealDriverVariable = "WHITTLE_TEST_REAL_DRIVER";
+// If it is set, the driver has another version number.
+inline constexpr const char* kUpdatedVariable = "WHITTLE_TEST_UPDATED_DRIVER";
 
 }  // namespace whittle::test

@@ -22,13 +22,6 @@ class Survival : public IncidentTest {
   }
 
   static bool can_mount() { return run_process({"unshare", "--map-root-user", "--mount", "true"}).status == 0; }
-
-  void expect_quarantine(std::uint32_t mark) const {
-    const ProcessResult next = launch({"compute", folded(mark)});
-    EXPECT_EQ(next.out, printed(mark)) << next.err;
-    EXPECT_THAT(next.err,
-                AllOf(HasSubstr(sum_hash), HasSubstr("the driver gets the original, because it is in quarantine")));
-  }
 };
 
 TEST_F(Survival, AHealthyRunSaysNothingAndLeavesNothing) {
@@ -74,33 +67,6 @@ TEST_F(Survival, ACallThatReturnsWasOnlySlow) {
   EXPECT_EQ(last_record().outcome, "optimized");
 }
 
-TEST_F(Survival, AProgramIsNeverBrokenTwice) {
-  write_shader("other.spv", "mode + 2");
-  for (const std::uint32_t mark : {kCrashes, kCrashesInModule, kExits}) {
-    EXPECT_EQ(launch({"compute", folded(mark)}).status, mark == kExits ? 7 : kCrashed);
-    const ProcessResult second = launch({"compute", folded(mark)});
-    EXPECT_EQ(second.out, printed(mark));
-    EXPECT_THAT(second.err,
-                HasSubstr(std::string("crashed or was killed inside ") +
-                          (mark == kCrashesInModule ? "vkCreateShaderModule" : "vkCreateComputePipelines")));
-    EXPECT_THAT(description(), HasSubstr(R"("status":"died")"));
-    // With other constants too, but no other shader.
-    expect_quarantine(kHangs);
-    EXPECT_EQ(launch({"compute", "other.spv=1"}).err, "");
-    EXPECT_EQ(last_record().outcome, "optimized");
-    EXPECT_EQ(whittle({"incidents", "clear"}).out, "Cleared 1 incident; 1 shader left quarantine.\n");
-  }
-}
-
-TEST_F(Survival, TheQuarantineOutlivesItsIncidentAndCanBeSwitchedOff) {
-  launch({"compute", folded(kCrashes)});
-  expect_quarantine(kCrashes);
-  fs::remove_all(state() / "incidents");
-  expect_quarantine(kCrashes);
-  set("quarantine", "false");
-  EXPECT_EQ(launch({"compute", folded(kCrashes)}).status, kCrashed);
-}
-
 TEST_F(Survival, ADeathOnTheOriginalPutsNothingInQuarantine) {
   write_shader("bad.spv", std::to_string(kCrashes) + "u");
   set("rewrite", "never");
@@ -117,27 +83,26 @@ TEST_F(Survival, ProcessesDoNotConfuseOneAnother) {
   EXPECT_THAT(incidents(), IsEmpty());
 
   launch({"compute", folded(kCrashes)});
-  Process first(program({"compute", folded(kCrashes)}), here());
-  Process second(program({"compute", folded(kCrashes)}), here());
+  Process first(program({"compute", "sum.spv=1"}), here());
+  Process second(program({"compute", "sum.spv=2"}), here());
   EXPECT_EQ(first.wait().status + second.wait().status, 0);
+  EXPECT_THAT(os::list_folder(state() / "quarantine-v2"), SizeIs(1));
   write_file(home / "go", "");
   EXPECT_EQ(alive.wait().err, kStuck);
   EXPECT_THAT(description(), AllOf(HasSubstr(sum_hash), Not(HasSubstr(other))));
 }
 
-TEST_F(Survival, CtrlCIsNotHeldAgainstAShaderWhereItCanBeToldFromACrash) {
-  std::vector<std::pair<Arguments, int>> ways = {
-      {{std::string(WHITTLE_BIN) + "/whittle", "run", "--", PROGRAM, "compute", folded(kWaits)}, SIGTERM}};
-#ifndef __SANITIZE_THREAD__  // which blocks every signal during a handler, so that this one looks like a crash handler
-  ways.emplace_back(program({"polite", folded(kWaits)}), SIGINT);
-#endif
-  for (const auto& [command, signal] : ways) {
-    Process game(command, here());
-    await(game, kStuck);
-    kill(game.pid(), signal);
-    game.wait();
-    EXPECT_EQ(whittle({"incidents"}).out, "No incidents.\n");
-  }
+TEST_F(Survival, BeingStoppedIsNotASlowCall) {
+  set("hang_timeout", "2");
+  Process game(program({"compute", folded(kWaits)}), here());
+  await(game, kStuck);
+  kill(game.pid(), SIGSTOP);
+  std::this_thread::sleep_for(std::chrono::seconds(3));
+  kill(game.pid(), SIGCONT);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  write_file(home / "go", "");
+  EXPECT_EQ(game.wait().err, kStuck);
+  EXPECT_THAT(incidents(), IsEmpty());
 }
 
 TEST_F(Survival, KillsAtRandomMomentsLeaveOnlyWholeIncidents) {
@@ -213,7 +178,7 @@ TEST_F(Survival, ACrashIsRememberedWhateverBecomesOfTheDisk) {
   for (const auto& [mount, between] :
        std::vector<std::pair<std::string, std::string>>{{"-t tmpfs -o size=1m", "cat /dev/zero >state/filler"},
                                                         {"-t tmpfs", "mount -o remount,ro,bind state"},
-                                                        {"-t ramfs", "true"}}) {
+                                                        {"-t ramfs", R"("$@" 2>/dev/null)"}}) {
     const ProcessResult result =
         with_disk(mount, R"("$@"; echo $?; )" + between + R"(; "$@"; "$@")", {"compute", folded(kCrashes)});
     EXPECT_EQ(result.out, printed(kCrashed) + printed(kCrashes) + printed(kCrashes)) << between << result.err;

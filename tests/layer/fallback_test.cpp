@@ -211,19 +211,6 @@ TEST_F(Fallback, AFailureWithNothingRewrittenIsNotRetried) {
   EXPECT_THAT(driver().calls, SizeIs(1));
 }
 
-TEST_F(Fallback, ACacheProbeCarriesTheSameBytesAndIsNotRetried) {
-  driver().judge = [](const SeenInfo&) { return VK_PIPELINE_COMPILE_REQUIRED; };
-  VkComputePipelineCreateInfo probe = compute_info(code, {{0, 1}});
-  probe.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
-  EXPECT_EQ(create({probe}), VK_PIPELINE_COMPILE_REQUIRED);
-  ASSERT_THAT(driver().calls, SizeIs(1));
-  const Words probed = last_stage().code;
-  driver().judge = nullptr;
-  EXPECT_EQ(compile(code, {{0, 1}}).code, probed);
-  EXPECT_EQ(last_record().time_us.at("validate"), 0);
-  EXPECT_EQ(log(), "");
-}
-
 class DeviceRules : public LayerTest {
  protected:
   // On a new device, which shares the cache with those before it.

@@ -329,14 +329,16 @@ TEST_F(LayerOrder, ValidationIsBelowWhittleWhenThatIsSwitchedOnImplicitly) {
   EXPECT_THAT(layers(), ElementsAre(kLayerName, validation));
 }
 
-TEST_F(LayerOrder, ValidationIsAboveWhittleWhenNamedFirst) {
+// Old loaders order layers as they find them, not as they are named. So the recipe in docs/layer.md does both.
+TEST_F(LayerOrder, ValidationIsAboveWhittleWhenNamedAndFoundFirst) {
   use_validated_lavapipe();
   options.layers.clear();
-  const std::string whittle_folder =
-      std::filesystem::path(LAYER_LIBRARY).parent_path() / "../share/vulkan/explicit_layer.d";
-  set_environment({{"WHITTLE", std::nullopt},
-                   {"VK_INSTANCE_LAYERS", validation + ":" + kLayerName},
-                   {"VK_LAYER_PATH", os::environment("VK_LAYER_PATH") + ":" + whittle_folder}});
+  const std::string whittle_manifest =
+      std::filesystem::path(LAYER_LIBRARY).parent_path() / "../share/vulkan/explicit_layer.d/VkLayer_whittle.json";
+  set_environment(
+      {{"WHITTLE", std::nullopt},
+       {"VK_INSTANCE_LAYERS", validation + ":" + kLayerName},
+       {"VK_LAYER_PATH", os::environment("VK_LAYER_PATH") + "/VkLayer_khronos_validation.json:" + whittle_manifest}});
   EXPECT_THAT(layers(), ElementsAre(validation, kLayerName));
   EXPECT_EQ(gpu::run_compute(device(), branching_shader(), Words(4), {{0, 2}})[0], 102);
   EXPECT_THAT(outcomes(), ElementsAre("optimized"));

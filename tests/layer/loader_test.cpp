@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <clocale>
 #include <thread>
 
 #include "common/names.h"
@@ -93,13 +94,53 @@ TEST_F(Loader, ListsItselfBeforeTheToolsBelow) {
   EXPECT_EQ(count, 2);
 }
 
-TEST_F(Loader, ListsItsExtensionsUnderItsOwnName) {
+TEST_F(Loader, ListsItsDeviceExtensionUnderItsOwnName) {
   VkExtensionProperties extension{};
   std::uint32_t count = 1;
-  EXPECT_EQ(vkEnumerateInstanceExtensionProperties(kLayerName, &count, &extension), VK_SUCCESS);
-  EXPECT_STREQ(extension.extensionName, VK_EXT_LAYER_SETTINGS_EXTENSION_NAME);
   EXPECT_EQ(vkEnumerateDeviceExtensionProperties(device().physical(), kLayerName, &count, &extension), VK_SUCCESS);
   EXPECT_STREQ(extension.extensionName, VK_EXT_TOOLING_INFO_EXTENSION_NAME);
+}
+
+TEST_F(Loader, ListsLayerSettingsExactlyWhereAProgramCanEnableThem) {
+  constexpr const char* kExtension = VK_EXT_LAYER_SETTINGS_EXTENSION_NAME;
+  const auto is_listed = [&](const char* layer) {
+    std::uint32_t count = 0;
+    EXPECT_EQ(vkEnumerateInstanceExtensionProperties(layer, &count, nullptr), VK_SUCCESS);
+    std::vector<VkExtensionProperties> listed(count);
+    EXPECT_EQ(vkEnumerateInstanceExtensionProperties(layer, &count, listed.data()), VK_SUCCESS);
+    return std::ranges::count(listed, std::string_view(kExtension), &VkExtensionProperties::extensionName) > 0;
+  };
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .enabledExtensionCount = 1,
+                                  .ppEnabledExtensionNames = &kExtension};
+  VkInstance instance = VK_NULL_HANDLE;
+  const bool can_be_enabled = vkCreateInstance(&info, nullptr, &instance) == VK_SUCCESS;
+  if (can_be_enabled) vkDestroyInstance(instance, nullptr);
+  EXPECT_TRUE(can_be_enabled || !on_new_vulkan());
+  EXPECT_EQ(is_listed(nullptr), can_be_enabled);
+  EXPECT_EQ(is_listed(kLayerName), can_be_enabled);
+
+  VkExtensionProperties first{};
+  std::uint32_t room = 1;
+  EXPECT_EQ(vkEnumerateInstanceExtensionProperties(nullptr, &room, &first), VK_INCOMPLETE);
+  set_environment({{"WHITTLE", std::nullopt}});
+  EXPECT_FALSE(is_listed(nullptr));
+}
+
+// Loaders read the manifests in the program's locale. Turkish also has its own capital I.
+TEST_F(Loader, WorksInAnyLocale) {
+  const ProcessResult made = run_process({"localedef", "-i", "tr_TR", "-f", "ISO-8859-9", home / "tr_TR"});
+  if (made.status != 0) GTEST_SKIP() << "needs the package locales: " << made.err;
+  set_environment({{"LOCPATH", home.path()}});
+  set("hang_timeout", "20.5");
+  set("log_level", "WARNING");
+  ASSERT_NE(std::setlocale(LC_ALL, "tr_TR"), nullptr);
+  EXPECT_STREQ(std::localeconv()->decimal_point, ",");
+  EXPECT_TRUE(rewrites());
+  restart();
+  std::setlocale(LC_ALL, "C");
+  EXPECT_THAT(outcomes(), ElementsAre("optimized"));
+  EXPECT_EQ(log(), "");
 }
 
 TEST_F(Loader, KeepsInstancesAndDevicesApart) {
@@ -146,9 +187,9 @@ TEST_F(Loader, SurvivesAnExitWhileThreadsCreatePipelines) {
   EXPECT_EXIT(exit_while_busy(), testing::ExitedWithCode(0), "");
 }
 
-TEST(Library, ExportsOnlyTheLoadersEntryPoint) {
+TEST(Library, ExportsOnlyTheLoadersEntryPoints) {
   const ProcessResult symbols = run_process({"nm", "--dynamic", "--defined-only", "--just-symbols", LAYER_LIBRARY});
-  EXPECT_EQ(symbols.out, "vkNegotiateLoaderLayerInterfaceVersion\n");
+  EXPECT_EQ(symbols.out, "vkNegotiateLoaderLayerInterfaceVersion\nwhittle_vkEnumerateInstanceExtensionProperties\n");
 }
 
 #ifndef WHITTLE_SANITIZED

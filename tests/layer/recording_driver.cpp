@@ -207,6 +207,17 @@ VkResult create_plain(VkDevice /*device*/, const Info* /*info*/, Allocator /*all
   return VK_SUCCESS;
 }
 
+VkResult create_swapchain(VkDevice device, const VkSwapchainCreateInfoKHR* info, Allocator allocator,
+                          VkSwapchainKHR* swapchain) {
+  driver().swapchain_usage = info->imageUsage;
+#ifdef VK_KHR_extended_flags
+  if (const auto* flags = vku::FindStructInPNextChain<VkImageUsageFlags2CreateInfoKHR>(info->pNext)) {
+    driver().swapchain_usage = flags->usage;
+  }
+#endif
+  return create_plain(device, info, allocator, swapchain);
+}
+
 // For commands whose results no test reads.
 template <class Result, class... Arguments>
 constexpr auto idle(Result (* /*type*/)(Arguments...)) {
@@ -227,7 +238,9 @@ Commands instance_commands() {
       COMMAND(vkEnumerateInstanceVersion,
               [](std::uint32_t* version) { return *version = VK_API_VERSION_1_4, VK_SUCCESS; }),
       COMMAND(vkEnumerateInstanceExtensionProperties,
-              [](auto, auto count, auto out) { return list_extensions({"VK_EXT_debug_utils"}, count, out); }),
+              [](auto, auto count, auto out) {
+                return list_extensions({"VK_EXT_debug_utils", "VK_KHR_surface", "VK_EXT_headless_surface"}, count, out);
+              }),
       COMMAND(vkEnumeratePhysicalDevices,
               [](VkInstance instance, auto count, auto out) {
                 return enumerate<VkPhysicalDevice>({reinterpret_cast<VkPhysicalDevice>(&parent(instance).child)}, count,
@@ -235,8 +248,9 @@ Commands instance_commands() {
               }),
       COMMAND(vkEnumerateDeviceExtensionProperties,
               [](auto, auto, auto count, auto out) {
-                return list_extensions({"VK_KHR_spirv_1_4", "VK_KHR_relaxed_block_layout", "VK_EXT_tooling_info"},
-                                       count, out);
+                return list_extensions(
+                    {"VK_KHR_spirv_1_4", "VK_KHR_relaxed_block_layout", "VK_EXT_tooling_info", "VK_KHR_swapchain"},
+                    count, out);
               }),
       COMMAND(vkGetPhysicalDeviceProperties,
               [](auto, VkPhysicalDeviceProperties* out) { *out = {.apiVersion = driver().api_version}; }),
@@ -246,6 +260,12 @@ Commands instance_commands() {
               }),
       COMMAND(vkGetPhysicalDeviceToolProperties, list_tools),
       COMMAND(vkGetPhysicalDeviceToolPropertiesEXT, list_tools),
+      COMMAND(
+          vkGetPhysicalDeviceSurfaceCapabilitiesKHR,
+          [](auto, auto, VkSurfaceCapabilitiesKHR* out) { return *out = {.supportedUsageFlags = ~0U}, VK_SUCCESS; }),
+      COMMAND(vkCreateHeadlessSurfaceEXT,
+              [](auto, auto, auto, VkSurfaceKHR* out) { return *out = new_handle<VkSurfaceKHR>(), VK_SUCCESS; }),
+      IDLE(vkDestroySurfaceKHR),
       COMMAND(vkCreateDevice, [](auto, auto, auto, VkDevice* device) { return make_parent(device); }),
       IDLE(vkGetPhysicalDeviceFeatures),
       IDLE(vkGetPhysicalDeviceFormatProperties),
@@ -293,6 +313,9 @@ Commands device_commands() {
       COMMAND(vkGetDeferredOperationResultKHR, [](auto, auto operation) { return operation_of(operation).result; }),
       COMMAND(vkGetDeferredOperationMaxConcurrencyKHR,
               [](auto, auto operation) { return operation_of(operation).work ? 1U : 0U; }),
+      COMMAND(vkCreateSwapchainKHR, create_swapchain),
+      IDLE(vkDestroySwapchainKHR),
+      IDLE(vkQueuePresentKHR),
       IDLE(vkDestroyCommandPool),
       IDLE(vkDestroyRenderPass),
       IDLE(vkGetShaderModuleIdentifierEXT),

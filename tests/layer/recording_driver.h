@@ -57,6 +57,7 @@ struct RecordingDriver {
   std::map<VkShaderModule, LiveModule> modules;
   std::vector<const VkAllocationCallbacks*> module_allocators;  // of every module ever made
   std::set<std::uint64_t> objects;                              // live pipelines and shader objects
+  std::uint64_t swapchain_usage = 0;                            // of the last one, whichever structure gave it
   int misuses = 0;  // handles that were dead when used, and allocators that did not match
 };
 
