@@ -83,7 +83,7 @@ void Describer::read_graphics_state(const VkGraphicsPipelineCreateInfo& info) {
 }
 
 std::optional<bool> Describer::may_read(const Field& field, const std::byte* owner) const {
-  if (const std::optional<bool> read = graphics_ ? graphics_->is_read(field.name, owner) : std::nullopt) return *read;
+  if (const std::optional<bool> read = graphics_ ? graphics_->is_read(field.name, owner) : std::nullopt) return read;
   if (field.name == "pImmutableSamplers") {
     const VkDescriptorType type = reinterpret_cast<const VkDescriptorSetLayoutBinding*>(owner)->descriptorType;
     return type == VK_DESCRIPTOR_TYPE_SAMPLER || type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
