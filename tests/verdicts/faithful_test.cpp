@@ -54,6 +54,26 @@ TEST_F(RoundTrip, MarksAPointerThatMayDangleAndAnUnknownSetLayout) {
   EXPECT_EQ(describe(layout)["pSetLayouts"], R"([null, {"left_out": 32}])"_json);
 }
 
+TEST(GraphicsState, VendorsArraysAreReadOnlyWhereTheyMustBeValid) {
+  const std::array states = {VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV, VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_NV,
+                             VK_DYNAMIC_STATE_VIEWPORT_SHADING_RATE_PALETTE_NV};
+  const VkPipelineDynamicStateCreateInfo dynamic{.dynamicStateCount = 3, .pDynamicStates = states.data()};
+  const VkPipelineRasterizationStateCreateInfo rasterization{};
+  for (const bool is_dynamic : {false, true}) {
+    const VkGraphicsPipelineCreateInfo info{.pRasterizationState = &rasterization,
+                                            .pDynamicState = is_dynamic ? &dynamic : nullptr};
+    const whittle::GraphicsState state(info, VK_SHADER_STAGE_VERTEX_BIT, {});
+    for (const bool enabled : {false, true}) {
+      const VkPipelineViewportWScalingStateCreateInfoNV scaling{.viewportWScalingEnable = enabled};
+      const VkPipelineCoverageModulationStateCreateInfoNV modulation{.coverageModulationTableEnable = enabled};
+      EXPECT_EQ(state.is_read("pViewportWScalings", &scaling), enabled && !is_dynamic);
+      EXPECT_EQ(state.is_read("pCoverageModulationTable", &modulation), enabled && !is_dynamic);
+    }
+    EXPECT_EQ(state.is_read("pShadingRatePalettes", nullptr), !is_dynamic);
+    EXPECT_EQ(state.is_read("pColorAttachmentSamples", nullptr), true);
+  }
+}
+
 class Faithful : public IncidentTest {
  protected:
   // The driver crashes on the rewritten sum.spv in a child process, which leaves an incident.

@@ -4,6 +4,7 @@
 
 #include "common/hash.h"
 #include "incidents/fixture.h"
+#include "incidents/input_fault.h"
 #include "whittle/validate.h"
 
 namespace whittle::test {
@@ -109,6 +110,12 @@ TEST(Novelty, AKnownExtensionOrAMalformedVersionExcusesNothing) {
   for (const Words& words : {bad_version, too_late_for_device, bad_width, assembled(kStrayBranch)}) {
     EXPECT_EQ(judge(words, {}).validity, Validity::kInvalid);
   }
+}
+
+TEST(Novelty, OpAbortEndsABlock) {
+  constexpr std::uint32_t kOpAbortKhr = 5121;
+  EXPECT_EQ(count_broken_blocks(with_word(base_module(), spv::OpReturn, 0, 1U << spv::WordCountShift | kOpAbortKhr)),
+            0);
 }
 
 using NewerInput = LayerTest;
