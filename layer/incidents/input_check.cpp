@@ -11,10 +11,11 @@
 namespace whittle {
 namespace {
 
-// Only the validator can tell whether that was for a fault in the module.
-bool was_refused_by_optimizer(const Stage& stage) {
+// The optimizer also refuses what is merely new to it or too large, and validating that would slow a healthy program.
+bool was_refused_as_faulty(const Stage& stage) {
   const bool analysed = stage.cached || stage.times.analyse != Duration();
-  return stage.ruling.outcome == Outcome::kSkipped && analysed;
+  const bool innocent = stage.ruling.cause == Cause::kNotUnderstood || stage.ruling.cause == Cause::kOverLimit;
+  return stage.ruling.outcome == Outcome::kSkipped && analysed && !innocent;
 }
 
 class InputCheck final : public Addon {
@@ -29,7 +30,7 @@ class InputCheck final : public Addon {
     VkResult result = VK_SUCCESS;
     for (const Stage& stage : creation.stages) {
       if (!stage.shader || stage.ruling.outcome == Outcome::kReplaced) continue;
-      const bool suspect = always_ || stage.rejected || was_refused_by_optimizer(stage) ||
+      const bool suspect = always_ || stage.rejected || was_refused_as_faulty(stage) ||
                            (!stage.rewritten() && stage.shader->has_broken_blocks());
       if (suspect && check(stage) == Validity::kInvalid && fails_) result = VK_ERROR_VALIDATION_FAILED_EXT;
     }

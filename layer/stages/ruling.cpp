@@ -8,6 +8,7 @@ namespace {
 // The three texts of variable length follow it. The cache's keys hold the build, so no other layout is ever read.
 struct Header {
   std::uint32_t outcome;
+  std::uint32_t cause;
   std::uint32_t needs_constants;
   std::uint32_t partly_written_locations;
   std::uint32_t word_count;
@@ -20,6 +21,7 @@ struct Header {
 std::vector<std::byte> encode(const Ruling& ruling) {
   const std::span words(ruling.words.data(), ruling.outcome == Outcome::kOptimized ? ruling.words.size() : 0);
   const Header header{.outcome = static_cast<std::uint32_t>(ruling.outcome),
+                      .cause = static_cast<std::uint32_t>(ruling.cause),
                       .needs_constants = ruling.needs_constants,
                       .partly_written_locations = ruling.partly_written_locations,
                       .word_count = static_cast<std::uint32_t>(words.size()),
@@ -47,6 +49,7 @@ std::optional<Ruling> decode_ruling(std::span<const std::byte> bytes) {
   if (bytes.size() != size || header.outcome >= kOutcomeNames.size()) return std::nullopt;
   Ruling ruling{.outcome = static_cast<Outcome>(header.outcome),
                 .reason = std::string(header.reason_size, '\0'),
+                .cause = static_cast<Cause>(header.cause),
                 .words = std::vector<std::uint32_t>(header.word_count),
                 .needs_constants = header.needs_constants != 0,
                 .silence = std::string(header.silence_size, '\0'),

@@ -9,12 +9,14 @@
 #include <vector>
 
 #include "common/names.h"
+#include "whittle/optimizer.h"
 
 namespace whittle {
 
 struct Ruling {
   Outcome outcome = Outcome::kSkipped;
   std::string reason;
+  Cause cause = Cause::kNone;  // if the optimizer gave one
   // For kOptimized and kReplaced, what the driver gets; for kFallback, what it must not, if that is still known.
   std::vector<std::uint32_t> words;
   bool needs_constants = false;  // `words` still has specialization constants

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "spirv_tools.h"
+#include "whittle/instructions.h"
 
 namespace whittle {
 namespace {
 
 using Words = std::span<const std::uint32_t>;
 
-constexpr std::size_t kHeaderWords = 5;
 constexpr std::uint32_t kNewestVersion = 0x10600;
 constexpr std::uint32_t kVersionBits = 0xffff00;
 
@@ -30,18 +30,6 @@ constexpr auto kUnknownThings = std::to_array<UnknownThing>({
     {"Invalid ", " operand: ", " "},
     {"Unknown ", " import version", " in a later version"},
 });
-
-// Gives whether the instructions fill the module exactly.
-template <class Visit>
-bool for_each_instruction(Words words, const Visit& visit) {
-  for (words = words.subspan(kHeaderWords); !words.empty();) {
-    const std::size_t length = words[0] >> spv::WordCountShift;
-    if (length == 0 || length > words.size()) return false;
-    visit(words[0] & spv::OpCodeMask, words.first(length));
-    words = words.subspan(length);
-  }
-  return true;
-}
 
 // Of an extension that it does not know, the validator only warns, so it is shown each in a module without a fault.
 bool is_unknown_extension(Words instruction) {
@@ -62,14 +50,13 @@ bool is_unknown_extension(Words instruction) {
 }
 
 std::optional<std::string> find_unknown_extension(Words words) {
-  std::optional<std::string> found;
-  for_each_instruction(words, [&](std::uint32_t opcode, Words instruction) {
-    if (found || opcode != spv::OpExtension || !is_unknown_extension(instruction)) return;
-    const Words operand = instruction.subspan(1);
+  for (const RawInstruction instruction : instructions_of(words)) {
+    if (instruction.opcode() != spv::OpExtension || !is_unknown_extension(instruction.words())) continue;
+    const Words operand = instruction.words_from(1);
     const std::string_view bytes(reinterpret_cast<const char*>(operand.data()), operand.size_bytes());
-    found = "the extension " + std::string(bytes.substr(0, bytes.find('\0')));
-  });
-  return found;
+    return "the extension " + std::string(bytes.substr(0, bytes.find('\0')));
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> find_unknown_thing(std::string_view message) {
@@ -90,7 +77,7 @@ std::optional<std::string> find_unknown_thing(std::string_view message) {
 }  // namespace
 
 std::optional<std::string> find_novelty(Words words, std::string_view message) {
-  if (words.size() < kHeaderWords || words[0] != spv::MagicNumber) return std::nullopt;
+  if (words.size() < kSpirvHeaderWords || words[0] != spv::MagicNumber) return std::nullopt;
   if (const std::uint32_t version = words[1]; version > kNewestVersion && (version & ~kVersionBits) == 0) {
     return "SPIR-V " + std::to_string(version >> 16U) + "." + std::to_string(version >> 8U & 0xffU);
   }
@@ -100,15 +87,17 @@ std::optional<std::string> find_novelty(Words words, std::string_view message) {
 }
 
 bool is_whole(Words words) {
-  if (words.size() < kHeaderWords) return false;
+  std::size_t filled = kSpirvHeaderWords;
   bool has_memory_model = false;
   bool awaits_function_end = false;
-  const bool filled = for_each_instruction(words, [&](std::uint32_t opcode, Words /*instruction*/) {
+  for (const RawInstruction instruction : instructions_of(words)) {
+    const std::uint32_t opcode = instruction.opcode();
+    filled += instruction.size();
     if (opcode == spv::OpMemoryModel) has_memory_model = true;
     if (opcode == spv::OpEntryPoint || opcode == spv::OpFunction) awaits_function_end = true;
     if (opcode == spv::OpFunctionEnd) awaits_function_end = false;
-  });
-  return filled && has_memory_model && !awaits_function_end;
+  }
+  return filled == words.size() && has_memory_model && !awaits_function_end;
 }
 
 }  // namespace whittle
