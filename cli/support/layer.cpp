@@ -31,8 +31,7 @@ Environment layer_environment(std::span<const std::string> settings) {
     Settings trial = default_settings();
     if (const std::optional<std::string> fault = apply_setting(trial, key, value)) throw Error(*fault);
     const Setting& setting = *find_setting(key);
-    const bool is_path = (setting.type == SettingType::kFile || setting.type == SettingType::kFolder) && !value.empty();
-    environment[environment_variable(setting)] = is_path ? fs::absolute(value).string() : std::string(value);
+    environment[environment_variable(setting)] = anchored_value(setting, value);
   }
   environment.merge(loader_environment());
   return environment;

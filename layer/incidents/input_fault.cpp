@@ -100,11 +100,6 @@ Verdict judge_input(const Rules& rules, const Stage& stage) {
   return verdict;
 }
 
-std::optional<std::string> find_input_fault(const Rules& rules, const Stage& stage) {
-  Verdict verdict = judge_input(rules, stage);
-  return verdict.validity == Validity::kValid ? std::nullopt : std::optional(std::move(verdict.fault));
-}
-
 std::size_t count_broken_blocks(std::span<const std::uint32_t> words) {
   enum class Place : std::uint8_t { kModule, kBetweenBlocks, kBlock };
   Place place = Place::kModule;

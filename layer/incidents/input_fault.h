@@ -17,9 +17,6 @@ Verdict judge_in_context(std::span<const std::uint32_t> words, const Rules& rule
 // The same for a stage's original, as given and with the stage's constants in place. The stage must have a shader.
 Verdict judge_input(const Rules& rules, const Stage& stage);
 
-// The fault, unless that verdict is kValid.
-std::optional<std::string> find_input_fault(const Rules& rules, const Stage& stage);
-
 // How often the nesting of functions, blocks and instructions is wrong. One scan, far cheaper than validating. It is
 // only a cause to validate, since a later SPIR-V may end a block in a new way.
 std::size_t count_broken_blocks(std::span<const std::uint32_t> words);

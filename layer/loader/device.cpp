@@ -72,7 +72,8 @@ Device::Device(Instance& owner, VkPhysicalDevice physical_device, const VkDevice
     : instance(owner),
       physical(physical_device),
       properties(properties_of(owner, physical_device)),
-      validator(device_rules(std::min(owner.api_version, properties.apiVersion), info)),
+      validator(with_descriptor_layouts(device_rules(std::min(owner.api_version, properties.apiVersion), info),
+                                        owner.next, physical_device, info)),
       uses_pipeline_binaries(enables(info, &VkPhysicalDevicePipelineBinaryFeaturesKHR::pipelineBinaries)) {}
 
 Device& Device::of(const void* handle) { return *DispatchMap<Device>::get().find(handle); }

@@ -68,7 +68,7 @@ void note_silence(const SilentFragment& silent, Ruling& ruling) {
 
 // An outcome of kOptimized still has to be validated.
 Ruling specialize(const Module& module, const Stage& stage, Options options) {
-  if (!module.refusal().empty()) return {.reason = module.refusal()};
+  if (!module.refusal().empty()) return {.reason = module.refusal(), .cause = module.refusal_cause()};
   options.entry_point = find_entry_point(module, stage);
   if (!options.entry_point) return {.reason = "the module has no such entry point"};
   for (const SpecConstant& declared : module.constants()) {
@@ -83,7 +83,7 @@ Ruling specialize(const Module& module, const Stage& stage, Options options) {
   options.values = values;
 
   Result result = run_optimizer(module, options);
-  Ruling ruling{.reason = std::move(result.reason)};
+  Ruling ruling{.reason = std::move(result.reason), .cause = result.cause};
   if (result.status == Result::Status::kNoGain) ruling.outcome = Outcome::kUnchanged;
   if (result.status == Result::Status::kOptimized) {
     ruling = {
@@ -152,8 +152,13 @@ void examine_silence(Device& device, Stage& stage) {
 bool blame(Device& device, Stage& stage, const std::string& fault) {
   const Stopwatch stopwatch(stage.times.validate);
   stage.ruling.silence.clear();
-  if (const auto input_fault = find_input_fault(device.validator.rules(), stage)) {
-    stage.fall_back("the input was already invalid: " + *input_fault);
+  const Verdict input = judge_input(device.validator.rules(), stage);
+  if (input.validity == Validity::kNotChecked) {
+    stage.ruling = {.outcome = Outcome::kSkipped, .reason = "the input is not checked: " + input.fault};
+    return true;
+  }
+  if (input.validity == Validity::kInvalid) {
+    stage.fall_back("the input was already invalid: " + input.fault);
     return true;
   }
   stage.fall_back("Whittle is at fault: the input is valid, but its output is not: " + fault);
@@ -204,7 +209,7 @@ void decide_stages(Device& device, std::span<Stage> stages) {
     Stage& stage = *unvalidated[i];
     stage.times.validate = jobs[i].time;
     if (jobs[i].fault && !blame(device, stage, *jobs[i].fault)) continue;
-    if (jobs[i].fault) warn_of_invalid_input(log, stage);
+    if (stage.ruling.outcome == Outcome::kFallback) warn_of_invalid_input(log, stage);
     remember(device, stage);
   }
   for (const Stage& stage : stages) warn_of_silence(log, stage);

@@ -65,6 +65,7 @@ TEST_F(Tools, LinkedLibrariesAreReplayedAndPutInQuarantine) {
   write_shader("f.spv", "mode + 1", Stage::kFragment);
   const Arguments arguments = {"libraries", "vertex.spv", folded(kCrashes, "f.spv")};
   expect_faithful_replay(arguments);
+  EXPECT_EQ(launch(arguments).status, kCrashed);
   EXPECT_EQ(launch(arguments).status, 0);
 }
 
@@ -76,11 +77,11 @@ TEST_F(Tools, AShaderObjectIsReplayed) {
 TEST_F(Tools, IncidentsAreListedShownAndCleared) {
   const std::string name = "bad\x1b[2J\xff\".spv";
   const std::string other = write_shader(name, "1 + mode");
-  launch({"compute", folded(kCrashes)});
+  whittle({"run"}, program({"compute", folded(kCrashes)}));
   const std::string first = whittle({"incidents"}).out;
   const std::string id = incidents().at(0).filename();
   EXPECT_THAT(first, AllOf(HasSubstr(id + "  died    incident-program"), HasSubstr("In quarantine: " + sum_hash)));
-  launch({"compute", folded(kExits, name)});
+  for (int deaths = 0; deaths < 2; ++deaths) launch({"compute", folded(kExits, name)});
   EXPECT_THAT(whittle({"incidents", "show"}).out,
               AllOf(HasSubstr(other), HasSubstr("bad\\x1b[2J"), HasSubstr("llvmpipe")));
   EXPECT_THAT(whittle({"replay", "--code", "rewritten", "last"}).out, "rewritten: crashes (exit status 7)\n");
@@ -204,6 +205,17 @@ TEST_F(Tools, BisectingFindsAWrongReplacementThroughAFileDespiteNoise) {
                                        {"sh", "-c", "echo $$; \"$0\" compute other.spv sum.spv >result", PROGRAM});
   EXPECT_THAT(result.out, AllOf(HasSubstr(sum_hash), HasSubstr("replaced by"), HasSubstr("result differs")));
   EXPECT_THAT(result.err, HasSubstr("so it is not compared"));
+}
+
+TEST_F(Tools, PathsInSettingsSurviveALauncherThatChangesFolder) {
+  write_file(home / "list", sum_hash);
+  set_environment({{"HOME", home.path()}});
+  const Arguments launcher = {"sh", "-c", R"(here=$PWD; cd / && "$0" compute "$here/$1")", PROGRAM,
+                              folded(kMiscompiled)};
+  EXPECT_EQ(whittle({"run", "--set", "skip=@list", "--set", "dump_dir=~/dump"}, launcher).out, printed(kMiscompiled));
+  EXPECT_TRUE(fs::exists(home / "dump" / (sum_hash + ".spv")));
+  EXPECT_THAT(whittle({"ab", "-o", "out", "--runs", "1", "--b", "skip=@list"}, launcher).out, HasSubstr("is the same"));
+  expect_error({"bisect", "--set", "skip=@list"}, "nothing to find", launcher);
 }
 
 TEST_F(Tools, BisectingSaysWhenThereIsNothingToFind) {

@@ -134,6 +134,25 @@ TEST_F(NewerInput, DrawsNoWarningAndFailsNoCall) {
   EXPECT_THAT(log(), Not(HasSubstr("invalid")));
 }
 
+TEST_F(NewerInput, IsNotBlamedForARewriteThatCannotBeValidated) {
+  // The optimizer copies the unknown source language without reading it.
+  set("keep_debug_info", "true");
+  const Words words = with_word(base_module(), spv::OpSource, 1, kUnassigned);
+  EXPECT_EQ(compile(words).code, words);
+  EXPECT_EQ(last_record().outcome, "skipped");
+  EXPECT_EQ(log(), "");
+}
+
+TEST_F(NewerInput, IsNotValidatedJustBecauseTheOptimizerLacksAnExtension) {
+  set("log_level", "info");
+  // The second time, the ruling comes from the cache.
+  for (int launch = 0; launch < 2; ++launch) {
+    restart();
+    compile(base_module("OpExtension \"SPV_NOBODY_knows\""));
+  }
+  EXPECT_THAT(log(), AllOf(HasSubstr("skipped"), Not(HasSubstr("not checked"))));
+}
+
 TEST_F(NewerInput, IsNoReplacement) {
   const Words code = base_module();
   write_words(home / "edits" / (shader_hash(code) + ".spv"), with_unknown_terminator());
