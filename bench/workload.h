@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/subcommand.h"
+#include "cli/support/subcommand.h"
 #include "whittle/optimizer.h"
 
 namespace whittle::bench {

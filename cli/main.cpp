@@ -3,8 +3,8 @@
 #include <exception>
 #include <type_traits>
 
-#include "cli/subcommand.h"
 #include "cli/support/messages.h"
+#include "cli/support/subcommand.h"
 
 namespace whittle::cli {
 namespace {

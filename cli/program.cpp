@@ -1,4 +1,4 @@
-#include "cli/subcommand.h"
+#include "cli/support/subcommand.h"
 
 namespace whittle::cli {
 

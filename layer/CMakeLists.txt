@@ -1,23 +1,17 @@
-include(GNUInstallDirs)
-add_subdirectory(common)
-
 # All of the layer but run_optimizer.cpp, which the tests replace with a faulty one.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/layer/(common/[^/]*|run_optimizer.cpp)$")
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(whittle_layer_objects OBJECT ${sources})
-target_link_libraries(whittle_layer_objects PUBLIC
-  whittle_common Whittle::optimizer Whittle::validate SPIRV-Headers::SPIRV-Headers
-  Vulkan::Headers Vulkan::UtilityHeaders Vulkan::LayerSettings
-  fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
-target_compile_definitions(whittle_layer_objects PUBLIC VK_NO_PROTOTYPES WHITTLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(whittle_layer_objects PUBLIC whittle_core Vulkan::LayerSettings)
+target_compile_definitions(whittle_layer_objects PUBLIC VK_NO_PROTOTYPES)
 target_compile_options(whittle_layer_objects PRIVATE -ffunction-sections -fdata-sections)
-include(incidents/structures.cmake)
+target_include_directories(whittle_layer_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 find_file(WHITTLE_VULKAN_HEADER vulkan/vulkan_core.h HINTS ${vulkan_include_folders} NO_DEFAULT_PATH NO_CACHE
   NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 add_custom_command(OUTPUT structure_sizes.inc
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/routes/generate_structure_sizes.py ${WHITTLE_VULKAN_HEADER}
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/create_infos/generate_structure_sizes.py ${WHITTLE_VULKAN_HEADER}
     structure_sizes.inc
-  DEPENDS routes/generate_structure_sizes.py ${WHITTLE_VULKAN_HEADER} VERBATIM)
+  DEPENDS create_infos/generate_structure_sizes.py ${WHITTLE_VULKAN_HEADER} VERBATIM)
 target_sources(whittle_layer_objects PRIVATE structure_sizes.inc)
 
 # A game may bring an older C++ runtime of its own, so the layer has a private one. Sanitizers need the shared one.

@@ -1,4 +1,4 @@
-#include "stages/stage.h"
+#include "layer/stages/specialize.h"
 
 namespace whittle {
 

@@ -1,7 +1,7 @@
-# The manifests and docs/settings.md are made from the table in layer/common/settings_table.cpp.
+# The manifests and docs/settings.md are made from the table in core/settings/settings_table.cpp.
 include(GNUInstallDirs)
 add_executable(whittle_describe describe.cpp)
-target_link_libraries(whittle_describe PRIVATE whittle_common Vulkan::Headers nlohmann_json::nlohmann_json)
+target_link_libraries(whittle_describe PRIVATE whittle_basics Vulkan::Headers nlohmann_json::nlohmann_json)
 target_compile_options(whittle_describe PRIVATE -O0)
 set_target_properties(whittle_describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

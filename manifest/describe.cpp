@@ -9,8 +9,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "common/names.h"
-#include "common/settings.h"
+#include "core/settings/settings.h"
+#include "core/text/names.h"
 
 namespace whittle {
 namespace {
@@ -78,7 +78,7 @@ std::string manifest(bool implicit, const std::string& library) {
 std::string page() {
   std::string text = R"(# Settings
 
-<!-- Made from layer/common/settings_table.cpp by the build target update-settings-doc. -->
+<!-- Made from core/settings/settings_table.cpp by the build target update-settings-doc. -->
 
 The layer reads its settings whenever the program creates a Vulkan instance. The first of these that gives one wins:
 

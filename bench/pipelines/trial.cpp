@@ -5,7 +5,7 @@
 #include "bench/pipelines/interface.h"
 #include "cli/support/modules.h"
 #include "cli/support/statistics.h"
-#include "common/hash.h"
+#include "core/text/hash.h"
 
 namespace whittle::bench {
 namespace {

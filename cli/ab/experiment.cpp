@@ -8,7 +8,7 @@
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
 #include "cli/support/progress.h"
-#include "common/os.h"
+#include "core/system/os.h"
 
 namespace whittle::cli::ab {
 

@@ -8,7 +8,7 @@
 #include "cli/ab/measured.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
-#include "common/hash.h"
+#include "core/text/hash.h"
 
 namespace whittle::cli::ab {
 namespace {

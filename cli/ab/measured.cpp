@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/measurements.h"
+#include "core/formats/measurements.h"
 
 namespace whittle::cli::ab {
 namespace {

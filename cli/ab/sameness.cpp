@@ -7,7 +7,7 @@
 
 #include "cli/ab/noise.h"
 #include "cli/support/files.h"
-#include "common/hash.h"
+#include "core/text/hash.h"
 
 namespace whittle::cli::ab {
 namespace {

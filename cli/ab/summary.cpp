@@ -8,7 +8,7 @@
 #include "cli/ab/figure.h"
 #include "cli/support/messages.h"
 #include "cli/support/statistics.h"
-#include "common/dump_names.h"
+#include "core/formats/dump_names.h"
 
 namespace whittle::cli::ab {
 namespace {

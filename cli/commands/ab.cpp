@@ -5,11 +5,11 @@
 
 #include "cli/ab/experiment.h"
 #include "cli/ab/summary.h"
-#include "cli/subcommand.h"
 #include "cli/support/files.h"
 #include "cli/support/json.h"
 #include "cli/support/layer.h"
-#include "common/os.h"
+#include "cli/support/subcommand.h"
+#include "core/system/os.h"
 
 namespace whittle::cli {
 namespace {

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "cli/incidents/search.h"
-#include "cli/subcommand.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
 #include "cli/support/report.h"
-#include "common/hash.h"
-#include "common/os.h"
-#include "common/settings.h"
+#include "cli/support/subcommand.h"
+#include "core/settings/settings.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
 #include "whittle/optimizer.h"
 
 namespace whittle::cli {

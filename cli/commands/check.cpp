@@ -4,13 +4,13 @@
 #include <future>
 #include <thread>
 
-#include "cli/subcommand.h"
 #include "cli/support/json.h"
 #include "cli/support/messages.h"
 #include "cli/support/modules.h"
 #include "cli/support/progress.h"
 #include "cli/support/specialization.h"
 #include "cli/support/specs.h"
+#include "cli/support/subcommand.h"
 
 namespace whittle::cli {
 namespace {

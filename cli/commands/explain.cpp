@@ -2,11 +2,11 @@
 #include <set>
 
 #include "cli/explain/listing.h"
-#include "cli/subcommand.h"
 #include "cli/support/messages.h"
 #include "cli/support/progress.h"
 #include "cli/support/specialization.h"
 #include "cli/support/specs.h"
+#include "cli/support/subcommand.h"
 
 namespace whittle::cli {
 namespace {

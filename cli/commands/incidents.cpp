@@ -4,8 +4,8 @@
 #include <set>
 
 #include "cli/incidents/lookup.h"
-#include "cli/subcommand.h"
-#include "common/folders.h"
+#include "cli/support/subcommand.h"
+#include "core/system/folders.h"
 
 namespace whittle::cli {
 namespace {

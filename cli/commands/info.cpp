@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "cli/subcommand.h"
 #include "cli/support/instructions.h"
 #include "cli/support/json.h"
 #include "cli/support/messages.h"
 #include "cli/support/modules.h"
 #include "cli/support/specs.h"
-#include "common/names.h"
+#include "cli/support/subcommand.h"
+#include "core/text/names.h"
 
 namespace whittle::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
-#include "cli/subcommand.h"
 #include "cli/support/messages.h"
 #include "cli/support/modules.h"
 #include "cli/support/specialization.h"
+#include "cli/support/subcommand.h"
 
 namespace whittle::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include "cli/incidents/reproducer.h"
 #include "cli/incidents/search.h"
 #include "cli/incidents/trial.h"
-#include "cli/subcommand.h"
 #include "cli/support/files.h"
 #include "cli/support/progress.h"
-#include "incidents/input_fault.h"
+#include "cli/support/subcommand.h"
+#include "core/shaders/input_fault.h"
 
 namespace whittle::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/incidents/completeness.h"
 #include "cli/incidents/lookup.h"
 #include "cli/incidents/trial.h"
-#include "cli/subcommand.h"
+#include "cli/support/subcommand.h"
 
 namespace whittle::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/ab/summary.h"
-#include "cli/subcommand.h"
 #include "cli/support/files.h"
 #include "cli/support/messages.h"
+#include "cli/support/subcommand.h"
 
 namespace whittle::cli {
 namespace {

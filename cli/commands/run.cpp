@@ -1,8 +1,8 @@
 #include "cli/run/aftermath.h"
-#include "cli/subcommand.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
-#include "common/names.h"
+#include "cli/support/subcommand.h"
+#include "core/text/names.h"
 
 namespace whittle::cli {
 namespace {

@@ -2,9 +2,9 @@
 #include <chrono>
 #include <thread>
 
-#include "cli/subcommand.h"
 #include "cli/support/messages.h"
-#include "common/live_switch.h"
+#include "cli/support/subcommand.h"
+#include "core/formats/live_switch.h"
 
 namespace whittle::cli {
 namespace {

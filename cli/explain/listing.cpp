@@ -8,7 +8,7 @@
 
 #include "cli/support/files.h"
 #include "cli/support/messages.h"
-#include "common/os.h"
+#include "core/system/os.h"
 #include "whittle/optimizer.h"
 
 namespace whittle::cli {

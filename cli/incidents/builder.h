@@ -7,7 +7,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <vector>
 
-#include "incidents/structures.h"
+#include "core/structures/structures.h"
 
 namespace whittle::cli {
 

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "cli/support/messages.h"
-#include "incidents/structures.h"
+#include "core/structures/structures.h"
 
 namespace whittle::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "incidents/incident.h"
+#include "core/formats/incident.h"
 
 namespace whittle::cli {
 

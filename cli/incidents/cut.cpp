@@ -5,7 +5,7 @@
 
 #include "cli/incidents/shrink.h"
 #include "cli/support/instructions.h"
-#include "incidents/input_fault.h"
+#include "core/shaders/input_fault.h"
 
 namespace whittle::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/support/child.h"
-#include "incidents/store.h"
+#include "core/formats/store.h"
 
 namespace whittle::cli {
 

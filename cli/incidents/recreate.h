@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "incidents/incident.h"
+#include "core/formats/incident.h"
 
 namespace whittle::cli {
 

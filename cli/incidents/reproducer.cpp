@@ -5,7 +5,7 @@
 
 #include "cli/support/files.h"
 #include "cli/support/messages.h"
-#include "common/os.h"
+#include "core/system/os.h"
 
 namespace whittle::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "cli/incidents/shrink.h"
-#include "incidents/incident.h"
+#include "core/formats/incident.h"
 
 namespace whittle::cli {
 

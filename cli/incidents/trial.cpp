@@ -15,7 +15,7 @@
 #include "cli/incidents/recreate.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
-#include "common/settings.h"
+#include "core/settings/settings.h"
 
 namespace whittle::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "incidents/incident.h"
+#include "core/formats/incident.h"
 
 namespace whittle::cli {
 

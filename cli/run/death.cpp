@@ -3,7 +3,7 @@
 #include <initializer_list>
 
 #include "cli/run/aftermath.h"
-#include "incidents/store.h"
+#include "core/formats/store.h"
 
 namespace whittle::cli {
 namespace {

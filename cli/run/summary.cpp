@@ -4,7 +4,7 @@
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
 #include "cli/support/report.h"
-#include "common/os.h"
+#include "core/system/os.h"
 
 namespace whittle::cli {
 namespace {

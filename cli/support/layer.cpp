@@ -1,6 +1,6 @@
 #include "cli/support/layer.h"
 
-#include "common/settings.h"
+#include "core/settings/settings.h"
 
 namespace whittle::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/support/files.h"
-#include "common/names.h"
-#include "common/os.h"
+#include "core/system/os.h"
+#include "core/text/names.h"
 
 namespace whittle::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "common/text.h"
+#include "core/text/text.h"
 
 namespace whittle::cli {
 

@@ -8,7 +8,7 @@
 
 #include "cli/support/files.h"
 #include "cli/support/messages.h"
-#include "common/names.h"
+#include "core/text/names.h"
 
 namespace whittle::cli {
 namespace {

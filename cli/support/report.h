@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "common/names.h"
+#include "core/text/names.h"
 
 namespace whittle::cli {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/subcommand.h"
 #include "cli/support/modules.h"
+#include "cli/support/subcommand.h"
 #include "whittle/optimizer.h"
 
 namespace whittle::cli {

@@ -1,11 +1,11 @@
-#include "diagnostics/log.h"
+#include "layer/diagnostics/log.h"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <utility>
 
-#include "common/text.h"
+#include "core/text/text.h"
 
 namespace whittle {
 namespace {
@@ -69,6 +69,18 @@ void Log::write(LogLevel level, const char* id, std::string_view text) {
       info.pfnUserCallback(severity, kType, &data, info.pUserData);
     }
   }
+}
+
+void Log::write_failure(const std::exception_ptr& failure, std::string_view consequence) noexcept {
+  guarded([&] {
+    try {
+      std::rethrow_exception(failure);
+    } catch (const std::bad_alloc&) {
+      write(LogLevel::kWarning, "out-of-memory", fmt::format("out of memory: {}", consequence));
+    } catch (const std::exception& error) {
+      write(LogLevel::kError, "internal-error", fmt::format("Whittle failed ({}): {}", error.what(), consequence));
+    }
+  });
 }
 
 bool Log::first_time(std::string_view id, const Digest& shader) { return said_.insert(digest(id).high ^ shader.high); }

@@ -7,10 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "common/hash.h"
-#include "common/os.h"
-#include "common/settings.h"
-#include "stages/hash_set.h"
+#include "core/settings/settings.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
+#include "layer/support/guarded.h"
+#include "layer/support/hash_set.h"
 
 namespace whittle {
 
@@ -24,6 +25,15 @@ class Log {
   void write(LogLevel level, const char* id, std::string_view text);
   // For Whittle's own threads: the same, without the messengers.
   void write_from_own_thread(LogLevel level, std::string_view text) const;
+  // Says what was thrown, and what follows from it.
+  void write_failure(const std::exception_ptr& failure, std::string_view consequence) noexcept;
+  // Gives whether the work ran to its end, and logs why if not.
+  template <class Work>
+  bool guard(std::string_view consequence, const Work& work) noexcept {
+    const std::exception_ptr failure = failure_of(work);
+    if (failure) write_failure(failure, consequence);
+    return !failure;
+  }
   // True the first time that it is asked about this kind of message for this shader.
   bool first_time(std::string_view id, const Digest& shader);
 
@@ -36,7 +46,7 @@ class Log {
     VkDebugUtilsMessengerCreateInfoEXT info;
   };
 
-  LogLevel level_ = LogLevel::kNone;
+  LogLevel level_ = LogLevel::kWarning;
   os::File file_;
   HashSet said_;
   std::mutex mutex_;

@@ -1,4 +1,4 @@
-#include "diagnostics/report.h"
+#include "layer/diagnostics/report.h"
 
 #include <fmt/format.h>
 #include <vulkan/vk_enum_string_helper.h>
@@ -6,16 +6,13 @@
 #include <iterator>
 #include <utility>
 
-#include "common/text.h"
-#include "diagnostics/json_text.h"
-#include "loader/device.h"
-#include "routes/creation.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 namespace whittle {
 namespace {
 
-void append_record(std::string& lines, const Creation& creation, const Stage& stage, const std::string& pipeline,
-                   VkResult result) {
+void append_record(std::string& lines, const FinishedCall& call, const Stage& stage, const std::string& pipeline) {
   const auto out = std::back_inserter(lines);
   fmt::format_to(out, R"({{"version":{},"shader":"{}","name":{},"stage":"{}","entry_point":{},"constants":{{)",
                  kReportVersion, stage.hash(), json_text(stage.name), vulkan_stage_name(stage.kind),
@@ -30,13 +27,13 @@ void append_record(std::string& lines, const Creation& creation, const Stage& st
   fmt::format_to(out, R"("time_us":{{"cache":{:.1f},"analyse":{:.1f},"specialize":{:.1f},"validate":{:.1f},)",
                  microseconds(stage.times.cache), microseconds(stage.times.analyse),
                  microseconds(stage.times.specialize), microseconds(stage.times.validate));
-  const auto shares = static_cast<double>(creation.stages.size());
-  fmt::format_to(out, R"("layer":{:.1f},"driver":{:.1f}}},)", microseconds(creation.layer_time()) / shares,
-                 microseconds(creation.driver_time()) / shares);
+  const auto shares = static_cast<double>(call.stages.size());
+  fmt::format_to(out, R"("layer":{:.1f},"driver":{:.1f}}},)", microseconds(call.layer_time) / shares,
+                 microseconds(call.driver_time) / shares);
   fmt::format_to(out, R"("variant":"{}",)", hash_text(stage.content()));
   fmt::format_to(out, R"("route":"{}","pipeline":"{}","process":{},"call":{},"index":{},"result":"{}")",
-                 route_name(creation.route), pipeline, os::process_id(), creation.serial, stage.index,
-                 string_VkResult(result));
+                 route_name(call.route), pipeline, os::process_id(), call.serial, stage.index,
+                 string_VkResult(call.result));
   lines += "}\n";
 }
 
@@ -58,14 +55,15 @@ void Report::join_run(const std::string& path) {
   std::ignore = os::File(path + kLoadedSuffix, os::File::Mode::kAppend).append(os::own_library() + '\n');
 }
 
-void Report::write(const Creation& creation, VkResult result) const {
+void Report::write(const FinishedCall& call, Log& log) const {
   if (files_.empty()) return;
   std::string lines;
-  for (std::uint32_t index = 0; index < creation.count; ++index) {
-    const std::string pipeline = creation.content_hash(index);
-    for (const Stage& stage : creation.stages_of(index)) append_record(lines, creation, stage, pipeline, result);
+  std::string pipeline;
+  for (const Stage& stage : call.stages) {
+    const std::span<const Stage> siblings = stages_at(call.stages, stage.index);
+    if (&stage == &siblings.front()) pipeline = pipeline_hash(siblings);
+    append_record(lines, call, stage, pipeline);
   }
-  Log& log = creation.device.instance.log;
   for (const os::File& file : files_) {
     if (file.append(lines) || !log.first_time("report-failed", {})) continue;
     log.write(LogLevel::kError, "report-failed", "the report is incomplete: its file cannot grow");

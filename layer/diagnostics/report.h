@@ -6,12 +6,22 @@
 #include <string>
 #include <vector>
 
-#include "common/os.h"
+#include "core/shaders/stage.h"
+#include "core/system/os.h"
+#include "layer/create_infos/route.h"
+#include "layer/diagnostics/log.h"
 
 namespace whittle {
 
-class Creation;
-class Log;
+// One call that has returned.
+struct FinishedCall {
+  Route route;
+  std::uint64_t serial;
+  std::span<const Stage> stages;  // in order of Stage::index
+  Duration layer_time;
+  Duration driver_time;
+  VkResult result;
+};
 
 class Report {
  public:
@@ -21,7 +31,7 @@ class Report {
   void join_run(const std::string& path);
 
   // Appends a record for each stage, all in one write.
-  void write(const Creation& creation, VkResult result) const;
+  void write(const FinishedCall& call, Log& log) const;
 
  private:
   std::vector<os::File> files_;

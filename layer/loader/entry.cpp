@@ -3,8 +3,10 @@
 #include <array>
 #include <initializer_list>
 
-#include "loader/device.h"
-#include "loader/dispatch_map.h"
+#include "layer/device/device.h"
+#include "layer/loader/commands.h"
+#include "layer/routes/hooks.h"
+#include "layer/support/dispatch_map.h"
 
 namespace whittle {
 namespace {
@@ -43,7 +45,7 @@ PFN_vkVoidFunction find_device_hook(std::string_view name, bool disabled) {
   static const std::array lifetime = {Hook("vkGetDeviceProcAddr", get_device_command),
                                       Hook("vkDestroyDevice", destroy_device)};
   if (disabled) return find_hook(name, {lifetime});
-  return find_hook(name, {lifetime, module_hooks(), render_pass_hooks(), debug_name_hooks(), graphics_hooks(),
+  return find_hook(name, {lifetime, module_hooks(), object_hooks(), debug_name_hooks(), graphics_hooks(),
                           compute_hooks(), ray_tracing_hooks(), shader_object_hooks()});
 }
 

@@ -3,10 +3,11 @@
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
+#include <string_view>
 #include <vector>
 
-#include "common/os.h"
-#include "loader/hook.h"
+#include "core/system/os.h"
+#include "layer/support/guarded.h"
 
 namespace whittle {
 namespace {

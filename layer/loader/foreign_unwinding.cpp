@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-#include "incidents/watch.h"
+#include "layer/watching/watch.h"
 
 extern "C" {
 

@@ -1,10 +1,12 @@
-#include "loader/instance.h"
+#include "layer/device/instance.h"
 
-#include "common/folders.h"
-#include "common/names.h"
-#include "loader/dispatch_map.h"
-#include "loader/hook.h"
-#include "loader/link.h"
+#include "core/system/folders.h"
+#include "core/text/names.h"
+#include "layer/create_infos/chains.h"
+#include "layer/loader/commands.h"
+#include "layer/loader/link.h"
+#include "layer/support/dispatch_map.h"
+#include "layer/support/guarded.h"
 
 namespace whittle {
 namespace {
@@ -35,24 +37,27 @@ void configure(Instance& instance, const VkInstanceCreateInfo& info) {
 
 }  // namespace
 
-Instance& Instance::of(const void* handle) { return *DispatchMap<Instance>::get().find(handle); }
-
 VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator, VkInstance* handle) {
   auto* link = find_loader_info<VkLayerInstanceCreateInfo>(info->pNext, VK_LAYER_LINK_INFO);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
   DispatchMap<Instance>::Node node;
   VkInstanceCreateInfo extended = *info;
   std::vector<const char*> extensions;
-  const bool configured = guarded([&] {
-    configure(node.emplace_back(), *info);
+  if (!guarded([&] { node.emplace_back(); })) return VK_ERROR_OUT_OF_HOST_MEMORY;
+  Instance* instance = &node.front();
+  const std::exception_ptr failure = failure_of([&] {
+    configure(*instance, *info);
     // The device extension for statistics depends on it, and every driver that has the one has the other.
-    if (node.front().settings.measure_statistics) {
+    if (instance->settings.measure_statistics) {
       add_extension(extended, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME, extensions);
     }
   });
-  if (!configured) return VK_ERROR_OUT_OF_HOST_MEMORY;
+  if (failure) {
+    instance->disabled = true;
+    instance->log.remove_messenger(VK_NULL_HANDLE);
+    instance->log.write_failure(failure, "the layer does nothing for this instance");
+  }
 
-  Instance* instance = &node.front();
   instance->next_command = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(instance->next_command(nullptr, "vkCreateInstance"));

@@ -12,10 +12,11 @@
 #include <map>
 #include <stdexcept>
 
-#include "common/names.h"
-#include "common/text.h"
-#include "incidents/files.h"
-#include "loader/instance.h"
+#include "core/system/files.h"
+#include "core/text/names.h"
+#include "core/text/text.h"
+#include "layer/device/instance.h"
+#include "layer/loader/commands.h"
 
 namespace whittle {
 namespace {

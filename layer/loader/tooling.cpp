@@ -1,9 +1,10 @@
 // VK_EXT_tooling_info, and its core form: Whittle comes first, then the tools below it.
 #include <array>
 
-#include "common/names.h"
-#include "loader/hook.h"
-#include "loader/instance.h"
+#include "core/text/names.h"
+#include "layer/device/hook.h"
+#include "layer/device/instance.h"
+#include "layer/loader/commands.h"
 
 namespace whittle {
 namespace {

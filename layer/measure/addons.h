@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "loader/addon.h"
+#include "layer/device/addon.h"
 
 namespace whittle {
 

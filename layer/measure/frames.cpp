@@ -9,14 +9,14 @@
 #include <cstdlib>
 #include <set>
 
-#include "diagnostics/json_text.h"
-#include "incidents/watch.h"
-#include "measure/addons.h"
-#include "measure/journal.h"
-#include "measure/pixmap.h"
-#include "measure/readback.h"
-#include "routes/chain_copy.h"
-#include "stages/stage.h"
+#include "core/shaders/stage.h"
+#include "core/text/json_text.h"
+#include "layer/create_infos/chain_copy.h"
+#include "layer/measure/addons.h"
+#include "layer/measure/journal.h"
+#include "layer/measure/pixmap.h"
+#include "layer/measure/readback.h"
+#include "layer/watching/watch.h"
 
 namespace whittle {
 namespace {

@@ -1,9 +1,9 @@
-#include "measure/journal.h"
+#include "layer/measure/journal.h"
 
 #include <fmt/format.h>
 
-#include "common/measurements.h"
-#include "diagnostics/json_text.h"
+#include "core/formats/measurements.h"
+#include "core/text/json_text.h"
 
 namespace whittle {
 

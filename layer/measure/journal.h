@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "common/os.h"
-#include "loader/instance.h"
+#include "core/system/os.h"
+#include "layer/device/instance.h"
 
 namespace whittle {
 

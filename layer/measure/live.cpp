@@ -5,11 +5,11 @@
 #include <atomic>
 #include <mutex>
 
-#include "common/live_switch.h"
-#include "loader/device.h"
-#include "measure/addons.h"
-#include "routes/chain_copy.h"
-#include "routes/creation.h"
+#include "core/formats/live_switch.h"
+#include "layer/create_infos/chain_copy.h"
+#include "layer/device/creation.h"
+#include "layer/device/device.h"
+#include "layer/measure/addons.h"
 
 namespace whittle {
 namespace {

@@ -6,13 +6,12 @@
 #include <mutex>
 #include <utility>
 
-#include "diagnostics/json_text.h"
-#include "measure/addons.h"
-#include "measure/journal.h"
-#include "measure/readback.h"
-#include "routes/chain_copy.h"
-#include "routes/creation.h"
-#include "routes/pipeline_stages.h"
+#include "core/text/json_text.h"
+#include "layer/create_infos/pipeline_info.h"
+#include "layer/device/creation.h"
+#include "layer/measure/addons.h"
+#include "layer/measure/journal.h"
+#include "layer/measure/readback.h"
 
 namespace whittle {
 namespace {
@@ -47,9 +46,7 @@ class PipelineMeter final : public Addon {
 
   void started() override {
     journal_.write("device", "\"name\":" + json_text(device_.properties.deviceName));
-    if (!statistics_) return;
-    create_graphics_ = std::exchange(device_.next.CreateGraphicsPipelines, create<&PipelineMeter::create_graphics_>);
-    create_compute_ = std::exchange(device_.next.CreateComputePipelines, create<&PipelineMeter::create_compute_>);
+    if (statistics_) device_.added_pipeline_flags |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
   }
 
   void finished(Creation& creation, VkResult /*result*/) override {
@@ -73,37 +70,6 @@ class PipelineMeter final : public Addon {
     return nullptr;
   }
 
-  // Whether create() asks for this pipeline's statistics.
-  static bool can_flag(const void* next) {
-    return !find_in_chain<VkPipelineCreateFlags2CreateInfo>(next) ||
-           ChainCopy::reaches<VkPipelineCreateFlags2CreateInfo>(next);
-  }
-
-  template <auto kNext, class Info>
-  static VKAPI_ATTR VkResult VKAPI_CALL create(VkDevice handle, VkPipelineCache cache, std::uint32_t count,
-                                               const Info* infos, const VkAllocationCallbacks* allocator,
-                                               VkPipeline* pipelines) {
-    std::vector<Info> copies;
-    ChainCopy chains;
-    const bool flagged = guarded([&] {
-      copies.assign(infos, infos + count);
-      for (Info& info : copies) {
-        if (!find_in_chain<VkPipelineCreateFlags2CreateInfo>(info.pNext)) {
-          info.flags |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
-        } else if (can_flag(info.pNext)) {
-          chains.own<VkPipelineCreateFlags2CreateInfo>(info.pNext).flags |=
-              VK_PIPELINE_CREATE_2_CAPTURE_STATISTICS_BIT_KHR;
-        }
-      }
-    });
-    if (!flagged) {
-      std::fill_n(pipelines, count, VkPipeline{});
-      return VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
-    return (Device::of(handle).addon<PipelineMeter>()->*kNext)(handle, cache, count, copies.data(), allocator,
-                                                               pipelines);
-  }
-
   template <class Info>
   void examine(const Creation& creation) {
     for (std::uint32_t index = 0; index < creation.count; ++index) {
@@ -112,7 +78,7 @@ class PipelineMeter final : public Addon {
       const Info& info = static_cast<const Info*>(creation.original_infos)[index];
       const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext);
       const bool only_links = linked && linked->libraryCount > 0 && creation.stages_of(index).empty();
-      const std::string name = only_links ? name_of_link(*linked) : creation.content_hash(index);
+      const std::string name = only_links ? name_of_link(*linked) : pipeline_hash(creation.stages_of(index));
       // A call that has any stages is in the report, with all of its time.
       if (only_links && creation.stages.empty()) {
         journal_.write("link",
@@ -122,7 +88,7 @@ class PipelineMeter final : public Addon {
       if (effective_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) {
         const std::lock_guard lock(mutex_);
         libraries_[pipeline] = name;
-      } else if (statistics_ && can_flag(info.pNext)) {
+      } else if (statistics_ && can_add_flags(info.pNext)) {
         write_statistics(pipeline, name);
       }
     }
@@ -163,9 +129,6 @@ class PipelineMeter final : public Addon {
       .pipelineExecutableInfo = VK_TRUE};
   std::mutex mutex_;
   std::unordered_map<VkPipeline, std::string> libraries_;  // a handle that is used again overwrites its entry
-
-  PFN_vkCreateGraphicsPipelines create_graphics_ = nullptr;
-  PFN_vkCreateComputePipelines create_compute_ = nullptr;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "measure/pixmap.h"
+#include "layer/measure/pixmap.h"
 
 #include <fmt/format.h>
 

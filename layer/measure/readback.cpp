@@ -1,4 +1,4 @@
-#include "measure/readback.h"
+#include "layer/measure/readback.h"
 
 #include <vulkan/vk_enum_string_helper.h>
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "loader/device.h"
+#include "layer/device/device.h"
 
 namespace whittle {
 

@@ -8,9 +8,9 @@
 #include <list>
 #include <mutex>
 
-#include "measure/addons.h"
-#include "measure/journal.h"
-#include "measure/readback.h"
+#include "layer/measure/addons.h"
+#include "layer/measure/journal.h"
+#include "layer/measure/readback.h"
 
 namespace whittle {
 namespace {

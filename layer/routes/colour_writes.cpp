@@ -1,42 +1,13 @@
 // Which colour attachments a graphics pipeline writes, for the warning about fragment shaders that write nothing.
 // Each state pointer is read only once it is known that the driver must read it too.
+#include "layer/routes/colour_writes.h"
+
 #include <vulkan/utility/vk_format_utils.h>
 
-#include <array>
-
-#include "routes/graphics.h"
+#include "layer/create_infos/pipeline_info.h"
 
 namespace whittle {
 namespace {
-
-template <class Info>
-RenderPassRecord colour_formats(const Info& info) {
-  RenderPassRecord record;
-  for (const auto& subpass : std::span(info.pSubpasses, info.subpassCount)) {
-    std::vector<VkFormat>& formats = record.emplace_back();
-    for (const auto& reference : std::span(subpass.pColorAttachments, subpass.colorAttachmentCount)) {
-      const bool used = reference.attachment < info.attachmentCount;
-      formats.push_back(used ? info.pAttachments[reference.attachment].format : VK_FORMAT_UNDEFINED);
-    }
-  }
-  return record;
-}
-
-template <class Info, auto kNext>
-VKAPI_ATTR VkResult VKAPI_CALL create_render_pass(VkDevice handle, const Info* info,
-                                                  const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
-  Device& device = Device::of(handle);
-  const VkResult result = (device.next.*kNext)(handle, info, allocator, pass);
-  if (result == VK_SUCCESS) guarded([&] { device.render_passes.add(*pass, colour_formats(*info)); });
-  return result;
-}
-
-VKAPI_ATTR void VKAPI_CALL destroy_render_pass(VkDevice handle, VkRenderPass pass,
-                                               const VkAllocationCallbacks* allocator) {
-  Device& device = Device::of(handle);
-  device.render_passes.remove(pass);
-  device.next.DestroyRenderPass(handle, pass, allocator);
-}
 
 bool decides_writes_later(VkDynamicState state) {
   return state == VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE || state == VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT ||
@@ -59,23 +30,13 @@ bool reaches_attachments(const VkGraphicsPipelineCreateInfo& info) {
   return !linked || linked->libraryCount == 0;
 }
 
-std::vector<VkFormat> attachment_formats(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
-  if (info.renderPass != VK_NULL_HANDLE) {
-    std::optional<RenderPassRecord> pass = device.render_passes.find(info.renderPass);
-    if (!pass || info.subpass >= pass->size()) return {};
-    return std::move((*pass)[info.subpass]);
-  }
-  const auto* rendering = find_in_chain<VkPipelineRenderingCreateInfo>(info.pNext);
-  if (!rendering || !rendering->pColorAttachmentFormats) return {};
-  return {rendering->pColorAttachmentFormats, rendering->pColorAttachmentFormats + rendering->colorAttachmentCount};
-}
-
 }  // namespace
 
 ColourWrites colour_writes(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
   if (!reaches_attachments(info)) return {};
-  const std::vector<VkFormat> formats = attachment_formats(device, info);
-  if (std::ranges::all_of(formats, [](VkFormat format) { return format == VK_FORMAT_UNDEFINED; })) return {};
+  const Attachments attachments = info.renderPass ? device.objects.subpass_of(info) : rendering_attachments(info);
+  if (!attachments.has_colour()) return {};
+  const std::vector<VkFormat>& formats = attachments.colour;
   const VkPipelineColorBlendStateCreateInfo* blend = info.pColorBlendState;
   if (!blend || !blend->pAttachments) return {};
   const auto* enables = find_in_chain<VkPipelineColorWriteCreateInfoEXT>(blend->pNext);
@@ -90,16 +51,6 @@ ColourWrites colour_writes(const Device& device, const VkGraphicsPipelineCreateI
     if (mask == kAllComponents && vkuFormatComponentCount(formats[i]) == 4) writes.all_four_components |= 1U << i;
   }
   return writes;
-}
-
-Hooks render_pass_hooks() {
-  using Next = VkuDeviceDispatchTable;
-  static const std::array hooks = {
-      Hook("vkCreateRenderPass", create_render_pass<VkRenderPassCreateInfo, &Next::CreateRenderPass>),
-      Hook("vkCreateRenderPass2", create_render_pass<VkRenderPassCreateInfo2, &Next::CreateRenderPass2>),
-      Hook("vkCreateRenderPass2KHR", create_render_pass<VkRenderPassCreateInfo2, &Next::CreateRenderPass2KHR>),
-      Hook("vkDestroyRenderPass", destroy_render_pass)};
-  return hooks;
 }
 
 }  // namespace whittle

@@ -1,6 +1,7 @@
 #include <array>
 
-#include "routes/pipeline_creation.h"
+#include "layer/routes/hooks.h"
+#include "layer/routes/pipeline_creation.h"
 
 namespace whittle {
 namespace {

@@ -1,9 +1,9 @@
 // Graphics pipelines, with mesh and task stages. A library is rewritten when it is made; linking carries no code.
-#include "routes/graphics.h"
-
 #include <array>
 
-#include "routes/pipeline_creation.h"
+#include "layer/routes/colour_writes.h"
+#include "layer/routes/hooks.h"
+#include "layer/routes/pipeline_creation.h"
 
 namespace whittle {
 namespace {
@@ -39,19 +39,6 @@ VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache
 }
 
 }  // namespace
-
-VkGraphicsPipelineLibraryFlagsEXT supplied_subsets(const VkGraphicsPipelineCreateInfo& info) {
-  if (const auto* library = find_in_chain<VkGraphicsPipelineLibraryCreateInfoEXT>(info.pNext)) return library->flags;
-  const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext);
-  if ((effective_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) ||
-      (linked && linked->libraryCount > 0)) {
-    return 0;
-  }
-  return VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
-         VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
-         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
-}
 
 Hooks graphics_hooks() {
   static const std::array hooks = {Hook("vkCreateGraphicsPipelines", create_pipelines)};

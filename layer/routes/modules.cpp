@@ -1,8 +1,10 @@
 // Shader modules. Constants are known only at pipeline creation, so the words are kept and the call is forwarded as it
 // is: the application's own module is the fallback, and serves every route that is not hooked.
-#include "routes/modules.h"
+#include "layer/routes/modules.h"
 
 #include <array>
+
+#include "layer/routes/hooks.h"
 
 namespace whittle {
 namespace {
@@ -47,9 +49,9 @@ VKAPI_ATTR void VKAPI_CALL get_code_identifier(VkDevice handle, const VkShaderMo
 
 VkResult create_driver_module(Device& device, const Stage& stage, const VkShaderModuleCreateInfo& info,
                               const VkAllocationCallbacks* allocator, VkShaderModule* module) {
-  for (const auto& addon : device.addons) guarded([&] { addon->before_module(stage); });
+  device.tell_addons([&](Addon& addon) { addon.before_module(stage); });
   const VkResult result = device.next.CreateShaderModule(device.handle, &info, allocator, module);
-  for (const auto& addon : device.addons) guarded([&] { addon->after_module(stage); });
+  device.tell_addons([&](Addon& addon) { addon.after_module(stage); });
   return result;
 }
 

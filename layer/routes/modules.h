@@ -1,7 +1,7 @@
 #pragma once
 
-#include "loader/device.h"
-#include "stages/stage.h"
+#include "core/shaders/stage.h"
+#include "layer/device/device.h"
 
 namespace whittle {
 

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "routes/creation.h"
-#include "routes/pipeline_stages.h"
+#include "layer/device/creation.h"
+#include "layer/routes/pipeline_stages.h"
 
 namespace whittle {
 
@@ -28,8 +28,22 @@ class PipelineCreation : public Creation {
         substitutes_(owner, callbacks_outlive_it ? callbacks : nullptr) {}
 
   VkResult call_driver(const void* create_infos, void* results) override {
-    return create_(device.handle, cache_, count, static_cast<const Info*>(create_infos), allocator,
-                   static_cast<VkPipeline*>(results));
+    const auto* given = static_cast<const Info*>(create_infos);
+    auto* pipelines = static_cast<VkPipeline*>(results);
+    if (device.added_pipeline_flags == 0 || route == Route::kRayTracingNv) {
+      return create_(device.handle, cache_, count, given, allocator, pipelines);
+    }
+    std::vector<Info> flagged;
+    ChainCopy chains;
+    const bool copied = guarded([&] {
+      flagged.assign(given, given + count);
+      for (Info& info : flagged) {
+        if (can_add_flags(info.pNext)) add_flags(device.added_pipeline_flags, info.flags, info.pNext, chains);
+      }
+    });
+    if (copied) return create_(device.handle, cache_, count, flagged.data(), allocator, pipelines);
+    std::fill_n(pipelines, count, VkPipeline{});
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
 
  protected:

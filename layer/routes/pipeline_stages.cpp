@@ -1,12 +1,12 @@
-#include "routes/pipeline_stages.h"
+#include "layer/routes/pipeline_stages.h"
 
 #include <fmt/format.h>
 #include <vulkan/vk_enum_string_helper.h>
 
 #include <bit>
 
-#include "routes/creation.h"
-#include "routes/modules.h"
+#include "layer/device/creation.h"
+#include "layer/routes/modules.h"
 
 namespace whittle {
 namespace {
@@ -43,11 +43,6 @@ void read_chained_code(const VkPipelineShaderStageCreateInfo& info, Stage& stage
 }
 
 }  // namespace
-
-VkPipelineCreateFlags2 effective_flags(const void* next, VkPipelineCreateFlags flags) {
-  const auto* flags2 = find_in_chain<VkPipelineCreateFlags2CreateInfo>(next);
-  return flags2 ? flags2->flags : flags;
-}
 
 void read_stage(Device& device, const VkPipelineShaderStageCreateInfo& info, const void* pipeline_next,
                 VkPipelineCreateFlags2 flags, Stage& stage) {

@@ -3,14 +3,12 @@
 
 #include <vector>
 
-#include "loader/device.h"
-#include "routes/chain_copy.h"
-#include "stages/stage.h"
+#include "core/shaders/stage.h"
+#include "layer/create_infos/chain_copy.h"
+#include "layer/create_infos/pipeline_info.h"
+#include "layer/device/device.h"
 
 namespace whittle {
-
-// A chained VkPipelineCreateFlags2CreateInfo replaces the flags member entirely.
-VkPipelineCreateFlags2 effective_flags(const void* next, VkPipelineCreateFlags flags);
 
 // Finds the stage's code, name and constants, given its pipeline's chain and flags. Skips it if Whittle must stand
 // aside.

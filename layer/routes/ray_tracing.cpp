@@ -3,7 +3,8 @@
 #include <array>
 #include <new>
 
-#include "routes/pipeline_creation.h"
+#include "layer/routes/hooks.h"
+#include "layer/routes/pipeline_creation.h"
 
 namespace whittle {
 namespace {

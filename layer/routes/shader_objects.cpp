@@ -2,8 +2,9 @@
 #include <array>
 #include <utility>
 
-#include "loader/device.h"
-#include "routes/creation.h"
+#include "layer/device/creation.h"
+#include "layer/device/device.h"
+#include "layer/routes/hooks.h"
 
 namespace whittle {
 namespace {

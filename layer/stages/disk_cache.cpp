@@ -1,4 +1,4 @@
-#include "stages/disk_cache.h"
+#include "layer/stages/disk_cache.h"
 
 #include <algorithm>
 #include <array>

@@ -11,8 +11,8 @@
 #include <span>
 #include <vector>
 
-#include "common/hash.h"
-#include "common/os.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
 
 namespace whittle {
 

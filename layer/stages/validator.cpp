@@ -1,14 +1,15 @@
-#include "stages/validator.h"
+#include "layer/stages/validator.h"
 
 #include <algorithm>
 #include <atomic>
 #include <functional>
 #include <map>
+#include <memory>
 #include <thread>
 
-#include "common/os.h"
-#include "loader/hook.h"
-#include "stages/stage.h"
+#include "core/system/os.h"
+#include "core/system/stopwatch.h"
+#include "layer/support/guarded.h"
 
 namespace whittle {
 namespace {
@@ -32,29 +33,6 @@ std::size_t helpers_for(std::span<Validator::Job* const> jobs) {
 
 }  // namespace
 
-Rules with_descriptor_layouts(Rules rules, [[maybe_unused]] const VkuInstanceDispatchTable& commands,
-                              [[maybe_unused]] VkPhysicalDevice physical,
-                              [[maybe_unused]] const VkDeviceCreateInfo& info) {
-#ifdef VK_EXT_descriptor_heap
-  const auto* features = find_in_chain<VkPhysicalDeviceDescriptorHeapFeaturesEXT>(info.pNext);
-  if (!features || !features->descriptorHeap || !commands.GetPhysicalDeviceProperties2) return rules;
-  VkPhysicalDeviceDescriptorHeapTensorPropertiesARM tensors = vku::InitStructHelper();
-  VkPhysicalDeviceDescriptorHeapPropertiesEXT heaps =
-      vku::InitStructHelper(has_extension(info, VK_ARM_TENSORS_EXTENSION_NAME) ? &tensors : nullptr);
-  VkPhysicalDeviceProperties2 properties = vku::InitStructHelper(&heaps);
-  commands.GetPhysicalDeviceProperties2(physical, &properties);
-  const auto layout = [](VkDeviceSize size, VkDeviceSize alignment) {
-    // The validator divides by it.
-    return DescriptorLayout{static_cast<std::uint32_t>(size), std::max(static_cast<std::uint32_t>(alignment), 1U)};
-  };
-  rules.buffer_descriptor = layout(heaps.bufferDescriptorSize, heaps.bufferDescriptorAlignment);
-  rules.image_descriptor = layout(heaps.imageDescriptorSize, heaps.imageDescriptorAlignment);
-  rules.sampler_descriptor = layout(heaps.samplerDescriptorSize, heaps.samplerDescriptorAlignment);
-  rules.tensor_descriptor = layout(tensors.tensorDescriptorSize, tensors.tensorDescriptorAlignment);
-#endif
-  return rules;
-}
-
 Validator::Validator(const Rules& rules) : rules_(rules), identity_(digest(fingerprint(rules))) {}
 
 void Validator::validate(std::span<Job> jobs) {
@@ -77,19 +55,28 @@ void Validator::validate(std::span<Job> jobs) {
 }
 
 void Validator::run(std::span<Job* const> jobs) const {
-  std::atomic<std::size_t> next = 0;
-  std::atomic<bool> out_of_memory = false;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < jobs.size(); i = next++) {
+  // Helpers use nothing on this thread's stack, which is gone if the thread is ended meanwhile.
+  struct Shared {
+    Rules rules;
+    std::vector<std::exception_ptr> failures;
+    std::atomic<std::size_t> next = 0;
+  };
+  const auto shared = std::make_shared<Shared>(rules_, std::vector<std::exception_ptr>(jobs.size()));
+  const auto work = [shared, jobs] {
+    for (std::size_t i = shared->next++; i < jobs.size(); i = shared->next++) {
       const Stopwatch stopwatch(jobs[i]->time);
-      if (!guarded([&] { jobs[i]->fault = find_fault(jobs[i]->words, rules_); })) out_of_memory = true;
+      shared->failures[i] = failure_of([&] { jobs[i]->fault = find_fault(jobs[i]->words, shared->rules); });
     }
   };
-  std::vector<std::jthread> helpers;
-  for (std::size_t i = helpers_for(jobs); i > 0; --i) guarded([&] { helpers.emplace_back(work); });
+  std::vector<std::thread> helpers(helpers_for(jobs));
+  for (std::thread& helper : helpers) guarded([&] { helper = os::start_quiet_thread(work); });
   work();
-  helpers.clear();
-  if (out_of_memory) throw std::bad_alloc();
+  for (std::thread& helper : helpers) {
+    if (helper.joinable()) helper.join();
+  }
+  for (const std::exception_ptr& failure : shared->failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
 }
 
 bool Validator::has_passed(const Digest& code) {

@@ -1,8 +1,6 @@
 // Validates rewritten code under one device's rules, and remembers the most recent code that passed.
 #pragma once
 
-#include <vulkan/utility/vk_dispatch_table.h>
-
 #include <chrono>
 #include <mutex>
 #include <optional>
@@ -10,14 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "common/hash.h"
+#include "core/text/hash.h"
 #include "whittle/validate.h"
 
 namespace whittle {
-
-// Adds the sizes and alignments of the device's descriptors, if `info` enables descriptor heaps.
-Rules with_descriptor_layouts(Rules rules, const VkuInstanceDispatchTable& commands, VkPhysicalDevice physical,
-                              const VkDeviceCreateInfo& info);
 
 class Validator {
  public:

@@ -1,7 +1,7 @@
 // ab_live and `whittle toggle`. B's shaders are replacements that give another result, so that it shows which one ran.
 #include "ab/fixture.h"
-#include "common/hash.h"
-#include "common/os.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
 
 namespace whittle::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "ab/fixture.h"
-#include "common/dump_names.h"
+#include "core/formats/dump_names.h"
 
 namespace whittle::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "ab/fixture.h"
-#include "common/hash.h"
+#include "core/text/hash.h"
 #include "whittle/validate.h"
 
 namespace whittle::test {

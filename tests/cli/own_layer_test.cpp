@@ -1,5 +1,5 @@
 // `whittle run` loads the layer that belongs to it, on old loaders and new, or says why it could not.
-#include "common/names.h"
+#include "core/text/names.h"
 #include "fixture.h"
 
 namespace whittle::test {

@@ -3,7 +3,7 @@
 
 #include "cli/support/child.h"
 #include "cli/support/report.h"
-#include "common/settings.h"
+#include "core/settings/settings.h"
 #include "fixture.h"
 
 namespace whittle::test {

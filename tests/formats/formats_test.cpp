@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/os.h"
-#include "common/text.h"
+#include "core/system/os.h"
+#include "core/text/text.h"
 #include "incidents/fixture.h"
 
 namespace whittle::test {

@@ -18,9 +18,16 @@ foreach(program incident-program host-program)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endforeach()
 
+add_library(whittle_incident_fixture STATIC fixture.cpp)
+target_link_libraries(whittle_incident_fixture PUBLIC whittle_layer_fixture)
+target_compile_options(whittle_incident_fixture PRIVATE -O0)
+target_compile_definitions(whittle_incident_fixture PUBLIC WHITTLE_BIN="${PROJECT_BINARY_DIR}/bin"
+  PROGRAM="$<TARGET_FILE:incident-program>" MARKED_DRIVER="${driver_manifest}"
+  STORED_FORMATS="${PROJECT_SOURCE_DIR}/tests/formats")
+add_dependencies(whittle_incident_fixture whittle whittle_marked_driver incident-program)
+
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-whittle_add_test(incidents SOURCES fixture.cpp ${sources} LIBRARIES whittle_layer_fixture)
-target_compile_definitions(incidents_tests PRIVATE WHITTLE_BIN="${PROJECT_BINARY_DIR}/bin"
-  PROGRAM="$<TARGET_FILE:incident-program>" HOST_PROGRAM="$<TARGET_FILE:host-program>"
-  MARKED_DRIVER="${driver_manifest}" $<$<NOT:${WHITTLE_PRIVATE_RUNTIME}>:WHITTLE_SANITIZED>)
-add_dependencies(incidents_tests whittle whittle_marked_driver incident-program host-program)
+whittle_add_test(incidents SOURCES ${sources} LIBRARIES whittle_incident_fixture)
+target_compile_definitions(incidents_tests PRIVATE HOST_PROGRAM="$<TARGET_FILE:host-program>"
+  $<$<NOT:${WHITTLE_PRIVATE_RUNTIME}>:WHITTLE_SANITIZED>)
+add_dependencies(incidents_tests host-program)

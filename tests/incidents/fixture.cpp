@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "common/hash.h"
-#include "common/os.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
 
 namespace whittle::test {
 

@@ -1,7 +1,7 @@
 // Which hangs, crashes and kills keep a shader from being rewritten, and for how long.
 #include <csignal>
 
-#include "common/os.h"
+#include "core/system/os.h"
 #include "fixture.h"
 
 namespace whittle::test {

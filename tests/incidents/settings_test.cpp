@@ -1,8 +1,8 @@
 // The settings that check, choose, save and replace shaders, and the describing of pipelines, over the recording
 // driver.
-#include "common/dump_names.h"
-#include "common/hash.h"
-#include "common/os.h"
+#include "core/formats/dump_names.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
 #include "fixture.h"
 #include "whittle/validate.h"
 

@@ -3,8 +3,8 @@
 #include <random>
 #include <thread>
 
-#include "common/hash.h"
-#include "common/os.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
 #include "fixture.h"
 
 namespace whittle::test {

@@ -1,8 +1,8 @@
 // whittle incidents, replay, reduce and bisect.
 #include <bit>
 
-#include "common/hash.h"
-#include "common/os.h"
+#include "core/system/os.h"
+#include "core/text/hash.h"
 #include "fixture.h"
 #include "whittle/validate.h"
 

@@ -22,7 +22,7 @@ whittle_add_manifests(whittle_faulty_layer ${faulty}/share ../../../lib)
 add_library(whittle_layer_fixture STATIC fixture.cpp)
 target_include_directories(whittle_layer_fixture PUBLIC ..)
 target_link_libraries(whittle_layer_fixture
-  PUBLIC whittle_test_support whittle_recording_driver whittle_common Whittle::validate GTest::gmock
+  PUBLIC whittle_test_support whittle_recording_driver whittle_core GTest::gmock
   PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(whittle_layer_fixture PRIVATE -O0)
 target_compile_definitions(whittle_layer_fixture PRIVATE

@@ -1,5 +1,5 @@
 // Validation under the device's rules, and every way back to the original code.
-#include "common/hash.h"
+#include "core/text/hash.h"
 #include "layer/fixture.h"
 #include "whittle/validate.h"
 

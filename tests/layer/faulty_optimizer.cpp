@@ -3,8 +3,8 @@
 #include <new>
 #include <utility>
 
-#include "common/os.h"
-#include "stages/stage.h"
+#include "core/system/os.h"
+#include "layer/stages/specialize.h"
 
 namespace whittle {
 

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "common/os.h"
-#include "common/settings.h"
+#include "core/settings/settings.h"
+#include "core/system/os.h"
 #include "whittle/validate.h"
 
 namespace whittle::test {

@@ -1,6 +1,6 @@
 // Each route executed on a real driver, with the Khronos validation layer checking what Whittle hands it.
-#include "common/names.h"
-#include "common/os.h"
+#include "core/system/os.h"
+#include "core/text/names.h"
 #include "layer/fixture.h"
 
 namespace whittle::test {

@@ -5,8 +5,8 @@
 #include <clocale>
 #include <thread>
 
-#include "common/names.h"
-#include "common/text.h"
+#include "core/text/names.h"
+#include "core/text/text.h"
 #include "layer/fixture.h"
 
 namespace whittle::test {

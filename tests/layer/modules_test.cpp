@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "common/hash.h"
+#include "core/text/hash.h"
 #include "layer/fixture.h"
 
 namespace whittle::test {

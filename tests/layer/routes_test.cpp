@@ -1,7 +1,7 @@
 // Graphics pipelines and their libraries, shader objects, and ray tracing, over the recording driver.
 #include <utility>
 
-#include "common/names.h"
+#include "core/text/names.h"
 #include "layer/fixture.h"
 
 namespace whittle::test {

@@ -1,11 +1,11 @@
 // Settings, the log, the report and debug names.
-#include "common/settings.h"
+#include "core/settings/settings.h"
 
 #include <bit>
 
-#include "common/folders.h"
-#include "common/hash.h"
-#include "common/names.h"
+#include "core/system/folders.h"
+#include "core/text/hash.h"
+#include "core/text/names.h"
 #include "layer/fixture.h"
 #include "whittle/validate.h"
 

@@ -4,8 +4,8 @@
 #include <vulkan/utility/vk_struct_helper.hpp>
 
 #include "cli/incidents/builder.h"
-#include "incidents/describer.h"
 #include "incidents/fixture.h"
+#include "layer/describing/describer.h"
 
 namespace whittle::test {
 namespace {

@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 #include <spirv/unified1/spirv.hpp>
 
-#include "common/hash.h"
+#include "core/shaders/input_fault.h"
+#include "core/text/hash.h"
 #include "incidents/fixture.h"
-#include "incidents/input_fault.h"
 #include "whittle/validate.h"
 
 namespace whittle::test {

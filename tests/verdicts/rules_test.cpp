@@ -1,7 +1,8 @@
 // The validator's rules that the oldest supported Vulkan headers and SPIRV-Tools lack.
+#include "layer/device/rules.h"
+
+#include "core/formats/incident.h"
 #include "incidents/fixture.h"
-#include "incidents/incident.h"
-#include "stages/validator.h"
 
 namespace whittle::test {
 namespace {

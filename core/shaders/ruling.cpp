@@ -1,0 +1,63 @@
+#include "core/shaders/ruling.h"
+
+#include <algorithm>
+
+namespace whittle {
+namespace {
+
+// The three texts of variable length follow it. The cache's keys hold the build, so no other layout is ever read.
+struct Header {
+  std::uint32_t outcome;
+  std::uint32_t cause;
+  std::uint32_t needs_constants;
+  std::uint32_t partly_written_locations;
+  std::uint32_t word_count;
+  std::uint32_t reason_size;
+  std::uint32_t silence_size;
+};
+
+}  // namespace
+
+std::vector<std::byte> encode(const Ruling& ruling) {
+  const std::span words(ruling.words.data(), ruling.outcome == Outcome::kOptimized ? ruling.words.size() : 0);
+  const Header header{.outcome = static_cast<std::uint32_t>(ruling.outcome),
+                      .cause = static_cast<std::uint32_t>(ruling.cause),
+                      .needs_constants = ruling.needs_constants,
+                      .partly_written_locations = ruling.partly_written_locations,
+                      .word_count = static_cast<std::uint32_t>(words.size()),
+                      .reason_size = static_cast<std::uint32_t>(ruling.reason.size()),
+                      .silence_size = static_cast<std::uint32_t>(ruling.silence.size())};
+  std::vector<std::byte> bytes(sizeof header + words.size_bytes() + ruling.reason.size() + ruling.silence.size());
+  auto end = bytes.begin();
+  const auto put = [&](auto part) { end = std::ranges::copy(std::as_bytes(part), end).out; };
+  put(std::span(&header, 1));
+  put(words);
+  put(std::span(ruling.reason));
+  put(std::span(ruling.silence));
+  return bytes;
+}
+
+std::optional<Ruling> decode_ruling(std::span<const std::byte> bytes) {
+  const auto take = [&](auto part) {
+    std::copy_n(bytes.data(), part.size_bytes(), std::as_writable_bytes(part).data());
+    bytes = bytes.subspan(part.size_bytes());
+  };
+  Header header{};
+  if (bytes.size() < sizeof header) return std::nullopt;
+  take(std::span(&header, 1));
+  const std::uint64_t size = std::uint64_t{header.word_count} * 4 + header.reason_size + header.silence_size;
+  if (bytes.size() != size || header.outcome >= kOutcomeNames.size()) return std::nullopt;
+  Ruling ruling{.outcome = static_cast<Outcome>(header.outcome),
+                .reason = std::string(header.reason_size, '\0'),
+                .cause = static_cast<Cause>(header.cause),
+                .words = std::vector<std::uint32_t>(header.word_count),
+                .needs_constants = header.needs_constants != 0,
+                .silence = std::string(header.silence_size, '\0'),
+                .partly_written_locations = header.partly_written_locations};
+  take(std::span(ruling.words));
+  take(std::span(ruling.reason));
+  take(std::span(ruling.silence));
+  return ruling;
+}
+
+}  // namespace whittle

@@ -1,0 +1,32 @@
+// What was decided about a stage, in the form that the cache keeps.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/text/names.h"
+#include "whittle/optimizer.h"
+
+namespace whittle {
+
+struct Ruling {
+  Outcome outcome = Outcome::kSkipped;
+  std::string reason;
+  Cause cause = Cause::kNone;  // if the optimizer gave one
+  // For kOptimized and kReplaced, what the driver gets; for kFallback, what it must not, if that is still known.
+  std::vector<std::uint32_t> words;
+  bool needs_constants = false;  // `words` still has specialization constants
+
+  // The warning for a fragment shader that has no effect but for outputs that it does not write whole, or empty.
+  std::string silence;
+  std::uint32_t partly_written_locations = 0;  // a bit for each
+};
+
+std::vector<std::byte> encode(const Ruling& ruling);
+std::optional<Ruling> decode_ruling(std::span<const std::byte> bytes);
+
+}  // namespace whittle

@@ -1,0 +1,46 @@
+#include "layer/stages/specialize.h"
+
+#include <fmt/format.h>
+
+#include "layer/stages/silence.h"
+
+namespace whittle {
+namespace {
+
+std::optional<std::size_t> find_entry_point(const Module& module, const Stage& stage) {
+  for (const StageName& known : kStageNames) {
+    if (known.vulkan_bit != stage.kind) continue;
+    if (const auto found = module.find_entry_point(stage.entry_point, known.execution_model)) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Ruling specialize(const Module& module, const Stage& stage, Options options) {
+  if (!module.refusal().empty()) return {.reason = module.refusal(), .cause = module.refusal_cause()};
+  options.entry_point = find_entry_point(module, stage);
+  if (!options.entry_point) return {.reason = "the module has no such entry point"};
+  for (const SpecConstant& declared : module.constants()) {
+    const Constant* given = stage.find_constant(declared.id);
+    if (!given || given->size == declared.size) continue;
+    return {.reason = fmt::format("constant {} is given in {} bytes, but its type takes {}", declared.id, given->size,
+                                  declared.size)};
+  }
+  std::vector<SpecValue> values;
+  values.reserve(stage.constants.size());
+  for (const Constant& constant : stage.constants) values.push_back({.id = constant.id, .bits = constant.bits});
+  options.values = values;
+
+  Result result = run_optimizer(module, options);
+  Ruling ruling{.reason = std::move(result.reason), .cause = result.cause};
+  if (result.status == Result::Status::kNoGain) ruling.outcome = Outcome::kUnchanged;
+  if (result.status == Result::Status::kOptimized) {
+    ruling = {
+        .outcome = Outcome::kOptimized, .words = std::move(result.words), .needs_constants = result.specializable};
+  }
+  for (const SilentFragment& silent : result.silent_fragments) note_silence(silent, ruling);
+  return ruling;
+}
+
+}  // namespace whittle
