@@ -33,6 +33,12 @@ constexpr std::size_t kMaxTriedNesting = 12;
 // A chain of assignments can show one more changing slot in each walk; after this many, all are carried.
 constexpr std::uint32_t kMaxOptimisticWalks = 8;
 
+// mix() is nearly linear, so in a sum of its results the changes of two slots would often cancel.
+constexpr std::uint64_t scramble(std::uint64_t hash) {
+  hash = mix(0, hash ^ hash >> 32U);
+  return hash ^ hash >> 29U;
+}
+
 }  // namespace
 
 void Walker::assume_loop_stays(StepIndex step, LoopFacts& facts) {
@@ -109,7 +115,7 @@ bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
   std::uint64_t constants = 0;
   context_.spend(slots_.mark() - trail);
   slots_.for_each_written(trail, [&](SlotIndex index, const Slot& slot, Value) {
-    if (graph_[slot.value].is(Node::kConstant)) constants += mix(mix(1, index), slot.value);
+    if (graph_[slot.value].is(Node::kConstant)) constants += scramble(mix(mix(1, index), slot.value));
   });
   if (constants == std::exchange(loop.constants, constants) && loop.iterations > 0) return false;
   if (loop.iterations++ == 0) {

@@ -121,6 +121,12 @@ TEST(Loops, WithKnownTripCountsAreUnrolledAndTheirArraysSplit) {
   EXPECT_EQ(out.count("_ptr_Function"), 0);
 }
 
+TEST(Loops, WhoseCountersMoveInOppositeDirectionsAreUnrolled) {
+  const Optimized out = optimize_and_run(
+      compute("void main() { uint down = 25; for (uint up = 0; up < 20; ++up) --down; data[0] = down; }"), 5);
+  EXPECT_EQ(out.count("OpLoopMerge"), 0);
+}
+
 TEST(Loops, StayWhenLongOrToldTo) {
   EXPECT_EQ(optimize_and_run(compute("void main() { for (int i = 0; i < 1000; ++i) data[0] += 2; }"), 2000)
                 .count("OpLoopMerge"),
