@@ -6,8 +6,9 @@ add_custom_command(OUTPUT grammar_tables.inc newer_names.h
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/words/generate_grammar.py ${WHITTLE_GRAMMAR_DIR} .
   DEPENDS words/generate_grammar.py ${WHITTLE_GRAMMAR_DIR}/spirv.core.grammar.json VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS words/*.cpp analyse/*.cpp ir/*.cpp specialize/*.cpp emit/*.cpp report/*.cpp verify/*.cpp)
-add_library(whittle_optimizer STATIC module.cpp ${sources} grammar_tables.inc newer_names.h)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/validate/[^/]*$")
+add_library(whittle_optimizer STATIC ${sources} grammar_tables.inc newer_names.h)
 target_include_directories(whittle_optimizer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 add_library(Whittle::optimizer ALIAS whittle_optimizer)
 set_target_properties(whittle_optimizer PROPERTIES EXPORT_NAME optimizer)

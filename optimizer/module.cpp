@@ -1,11 +1,21 @@
 // The public interface, where refusals become results.
+#include "gain/model.h"
+#include "inspect/plain_effects.h"
 #include "specialize/specialize.h"
 #include "whittle/optimizer.h"
 
 namespace whittle {
 
+using optimizer::Refusal;
+
+bool may_gain(std::span<const std::uint32_t> words, bool any_zero) {
+  return optimizer::GainModel::is_worth_trying(words, any_zero);
+}
+
+bool plainly_has_effect(std::span<const std::uint32_t> words) { return optimizer::finds_plain_effect(words); }
+
 struct Module::State {
-  Program program;
+  optimizer::Program program;
   Refusal refusal;
 };
 
@@ -14,7 +24,7 @@ Module::Module(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 Module Module::analyse(std::span<const std::uint32_t> words) {
   auto state = std::make_shared<State>();
   try {
-    whittle::analyse(words, state->program);
+    optimizer::analyse(words, state->program);
   } catch (Refusal& refusal) {
     state->refusal = std::move(refusal);
     state->program = {.entry_points = std::move(state->program.entry_points),
@@ -39,7 +49,7 @@ std::optional<std::size_t> Module::find_entry_point(std::string_view name, std::
 Result Module::specialize(const Options& options) const {
   if (refusal_cause() != Cause::kNone) return {.reason = refusal(), .cause = refusal_cause()};
   try {
-    return whittle::specialize(state_->program, options);
+    return optimizer::specialize(state_->program, options);
   } catch (Refusal& refusal) {
     return {.reason = std::move(refusal.reason), .cause = refusal.cause};
   }

@@ -2,7 +2,6 @@
 
 #include <spirv/unified1/spirv.hpp>
 
-#include "core/shaders/effect_scan.h"
 #include "core/shaders/input_fault.h"
 
 namespace whittle {

@@ -4,17 +4,17 @@
 #include "analyse/importer.h"
 #include "analyse/sample_shading.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Refuses recursion, and sizes each function with its callees.
-void measure_calls(Program& program, std::span<const std::vector<FunctionIndex>> callers) {
-  std::vector<std::uint32_t> waiting(program.functions.size());
+void measure_calls(Program& program, const Table<FunctionIndex, std::vector<FunctionIndex>>& callers) {
+  Table<FunctionIndex, std::uint32_t> waiting(program.functions.size());
   for (const auto& list : callers) {
     for (const FunctionIndex caller : list) ++waiting[caller];
   }
   std::vector<FunctionIndex> ready;
-  for (FunctionIndex index = 0; index < program.functions.size(); ++index) {
+  for (FunctionIndex index{}; program.functions.has(index); ++index) {
     Function& function = program.functions[index];
     function.call_sites = static_cast<std::uint32_t>(callers[index].size());
     if (waiting[index] == 0) ready.push_back(index);
@@ -42,25 +42,25 @@ bool must_stay_a_parameter(const Program& program, Id id) {
 }
 
 void link_calls(Program& program) {
-  std::vector<std::vector<FunctionIndex>> callers(program.functions.size());
-  for (FunctionIndex index = 0; index < program.functions.size(); ++index) {
+  Table<FunctionIndex, std::vector<FunctionIndex>> callers(program.functions.size());
+  for (FunctionIndex index{}; program.functions.has(index); ++index) {
     Function& function = program.functions[index];
     function.expanded_steps = function.end - function.begin;
     const bool needs_parameters =
         std::ranges::any_of(function.parameters, [&](Id id) { return must_stay_a_parameter(program, id); });
     function.inlinable = function.begin != function.end && !needs_parameters &&
                          (program.at(function.offset)[3] & spv::FunctionControlDontInlineMask) == 0;
-    for (const Step& step : std::span(program.steps).subspan(function.begin, function.end - function.begin)) {
+    for (const Step& step : program.steps_of(function)) {
       if (step.kind != StepKind::kCall && step.kind != StepKind::kDebug) [[likely]]
         continue;
       if (step.kind == StepKind::kDebug) {
         --function.expanded_steps;
         continue;
       }
-      if (program.at(step.offset).operands().size() != program.functions[step.b].parameters.size() + 1) {
+      if (program.at(step.offset).operands().size() != program.functions[step.callee()].parameters.size() + 1) {
         refuse("a call has the wrong number of arguments");
       }
-      callers[step.b].push_back(index);
+      callers[step.callee()].push_back(index);
     }
   }
   measure_calls(program, callers);
@@ -68,14 +68,12 @@ void link_calls(Program& program) {
 
 void link_entries(Program& program) {
   for (Entry& entry : program.entries) {
-    entry.function = program.function_index(program.at(entry.offset)[2]);
+    entry.function = program.function_index(program.at(entry.offset).id(2));
     Function& function = program.functions[entry.function];
     function.is_entry = true;
     if (function.begin == function.end) refuse("an entry point has no body");
     for (const Id id : entry.interface) {
-      const Word opcode = program.defining(id).opcode();
-      if ((opcode != spv::OpVariable && opcode != spv::OpUntypedVariableKHR) ||
-          (program.definition(id).flags & Definition::kInFunction) != 0) {
+      if (!is_variable(program.defining(id).opcode()) || program.definition(id).is(Definition::kInFunction)) {
         refuse("an entry point's interface lists something other than a global variable");
       }
     }
@@ -99,4 +97,4 @@ void analyse(Words words, Program& program) {
   trim(program.steps, program.locations, program.regions, program.annotations);
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -2,11 +2,11 @@
 
 #include "analyse/sample_shading.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 Definition& target(Program& program, Id id) {
-  if (id >= program.definitions.size() || program.definitions[id].offset == 0)
+  if (!program.definitions.has(id) || program.definitions[id].offset == kNone)
     refuse("an annotation's target is not defined");
   return program.definitions[id];
 }
@@ -15,8 +15,8 @@ void link(Program& program, Definition& definition, Offset offset, Word member) 
   // Groups multiply decorations by targets.
   if (program.annotations.size() > 16 * program.words.size())
     refuse(Cause::kOverLimit, "its decoration groups expand too far");
-  program.annotations.push_back({.offset = offset, .next = definition.annotations, .member = member});
-  definition.annotations = static_cast<std::uint32_t>(program.annotations.size() - 1);
+  definition.annotations =
+      program.annotations.add(Annotation{.offset = offset, .next = definition.annotations, .member = member});
 }
 
 // Demotion changes the first; in ray tracing, calling another shader may change the others.
@@ -26,11 +26,16 @@ bool may_change(Word built_in) {
     case spv::BuiltInRayTmaxKHR:
     case spv::BuiltInSubgroupSize:
     case spv::BuiltInSubgroupLocalInvocationId:
+    case spv::BuiltInSubgroupEqMask:
+    case spv::BuiltInSubgroupGeMask:
+    case spv::BuiltInSubgroupGtMask:
+    case spv::BuiltInSubgroupLeMask:
+    case spv::BuiltInSubgroupLtMask:
     case spv::BuiltInSMIDNV:
     case spv::BuiltInWarpIDNV:
       return true;
     default:
-      return built_in >= spv::BuiltInSubgroupEqMask && built_in <= spv::BuiltInSubgroupLtMask;
+      return false;
   }
 }
 
@@ -80,7 +85,7 @@ void decorate(Program& program, Id id, Offset offset, Word member) {
 void apply_group(Program& program, Id group, Id id, Word member) {
   if (program.defining(group).opcode() != spv::OpDecorationGroup || id == group)
     refuse("a decoration group is misused");
-  for (std::uint32_t at = program.definitions[group].annotations; at != 0; at = program.annotations[at].next) {
+  for (AnnotationIndex at = program.definitions[group].annotations; at != kNone; at = program.annotations[at].next) {
     const Offset offset = program.annotations[at].offset;
     if (!is_name(program.at(offset).opcode())) decorate(program, id, offset, member);
   }
@@ -93,17 +98,17 @@ void read_annotation(Program& program, Offset offset) {
   switch (instruction.opcode()) {
     case spv::OpName:
     case spv::OpMemberName:
-      link(program, target(program, operands[0]), offset, Annotation::kWhole);
+      link(program, target(program, instruction.id(1)), offset, Annotation::kWhole);
       break;
     case spv::OpGroupDecorate:
-      for (const Id id : operands.subspan(1)) apply_group(program, operands[0], id, Annotation::kWhole);
+      for (const Word id : operands.subspan(1)) apply_group(program, instruction.id(1), Id(id), Annotation::kWhole);
       break;
     case spv::OpGroupMemberDecorate:
       for (std::size_t i = 1; i + 1 < operands.size(); i += 2)
-        apply_group(program, operands[0], operands[i], operands[i + 1]);
+        apply_group(program, instruction.id(1), Id(operands[i]), operands[i + 1]);
       break;
     default:
-      decorate(program, operands[0], offset, Annotation::kWhole);
+      decorate(program, instruction.id(1), offset, Annotation::kWhole);
       break;
   }
 }
@@ -115,4 +120,4 @@ void read_annotations(Program& program, std::span<const Offset> offsets) {
   for (const Offset offset : offsets) read_annotation(program, offset);
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -3,9 +3,9 @@
 
 #include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // Needs every id's definition. Decoration groups are dissolved into their targets.
 void read_annotations(Program& program, std::span<const Offset> offsets);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

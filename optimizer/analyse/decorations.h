@@ -6,13 +6,13 @@
 
 #include <array>
 
-#include "words/words.h"
+#include "words/instruction_view.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // The decorations of a result, as far as the optimizer tells them apart.
 enum class Traits : std::uint8_t {
-  kNone = 0,
+  kPlain = 0,
   kRelaxed = 1U << 0U,
   kNoContraction = 1U << 1U,
   kNonUniform = 1U << 2U,
@@ -26,7 +26,7 @@ constexpr Traits operator|(Traits a, Traits b) {
 constexpr Traits operator&(Traits a, Traits b) {
   return static_cast<Traits>(static_cast<unsigned>(a) & static_cast<unsigned>(b));
 }
-constexpr bool has_any(Traits traits, Traits wanted) { return (traits & wanted) != Traits::kNone; }
+constexpr bool has_any(Traits traits, Traits wanted) { return (traits & wanted) != Traits::kPlain; }
 
 struct TraitDecoration {
   Traits trait;
@@ -54,7 +54,7 @@ constexpr bool has_own_decorations(Traits traits) { return has_any(traits, Trait
 constexpr bool allows_float_folding(Traits traits) { return !has_any(traits, Traits::kRelaxed | Traits::kAnnotated); }
 
 // Whether a rule may merge the instruction into one of its users.
-constexpr bool allows_merging(Traits traits) { return traits == Traits::kNone || traits == Traits::kNoFastMath; }
+constexpr bool allows_merging(Traits traits) { return traits == Traits::kPlain || traits == Traits::kNoFastMath; }
 
 // NonUniform must be on the very operand of an access, so it has to reach whatever value takes a result's place.
 constexpr bool binds_its_replacement(Traits traits) { return has_any(traits, Traits::kNonUniform); }
@@ -69,7 +69,7 @@ class DecorationRules {
   // With FloatControls2, even a phi or an extraction has fast-math flags: the entry point's, unless it is decorated.
   // No value may come under a flag that it was not under in the input, so what is made up gets none.
   constexpr explicit DecorationRules(bool has_fast_math_modes)
-      : made_up_(has_fast_math_modes ? Traits::kNoFastMath : Traits::kNone) {}
+      : made_up_(has_fast_math_modes ? Traits::kNoFastMath : Traits::kPlain) {}
 
   [[nodiscard]] constexpr Traits of_new() const { return made_up_; }
   // It gives the same value as the original, by other means. The phi for a result is one.
@@ -83,7 +83,7 @@ class DecorationRules {
   [[nodiscard]] constexpr Traits of_stand_in() const { return Traits::kNonUniform | made_up_; }
 
  private:
-  Traits made_up_ = Traits::kNone;
+  Traits made_up_ = Traits::kPlain;
 };
 
 // Whether inlining would lose what this decoration says of a parameter that points into `storage_class`.
@@ -91,8 +91,8 @@ constexpr bool forbids_inlining(Word decoration, Word storage_class) {
   if (decoration == spv::DecorationVolatile || decoration == spv::DecorationCoherent) return true;
   // Only descriptors can be two variables over one memory. Once inlined, other aliases are the same variable, or
   // values.
-  return decoration == spv::DecorationAliased && storage_class != spv::StorageClassFunction &&
-         storage_class != spv::StorageClassPrivate && storage_class != spv::StorageClassPhysicalStorageBuffer;
+  return decoration == spv::DecorationAliased && !is_local_storage(storage_class) &&
+         storage_class != spv::StorageClassPhysicalStorageBuffer;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

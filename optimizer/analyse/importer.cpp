@@ -7,17 +7,17 @@
 
 #include "analyse/step_writer.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
-constexpr BlockIndex kNoBlock = ~BlockIndex{0};
+constexpr BlockIndex kNoBlock(~0U);
 
 struct Target {
-  enum Role : std::uint8_t { kNone, kMerge, kContinue, kHeader, kCase };
+  enum Role : std::uint8_t { kOrdinary, kMerge, kContinue, kHeader, kCase };
 
-  Role role = kNone;
+  Role role = kOrdinary;
   std::uint32_t construct = 0;
-  RegionIndex case_region = 0;
+  CaseIndex case_index = kNone;
 };
 
 struct BlockState {
@@ -29,22 +29,22 @@ struct BlockState {
 
 struct Construct {
   StepKind kind = StepKind::kBlock;
-  RegionIndex region = 0;
-  BlockIndex header = 0;
+  RegionIndex region = kNone;
+  BlockIndex header{};
   BlockIndex merge = kNoBlock;
   BlockIndex continuation = kNoBlock;  // a loop's continue target
-  StepWriter::Arm outer_arm = 0;
+  StepWriter::Arm outer_arm{};
   std::uint32_t arm = 0;         // which arm is being read
   std::uint32_t saved = 0;       // where its entries in Importer::saved_ start
   std::uint32_t first_case = 0;  // in Importer::open_cases_
-  RegionIndex loop = 0;          // the innermost loop, this one included
+  RegionIndex loop = kNone;      // the innermost loop, this one included
   bool merge_reached = false;
   bool continuation_reached = false;
 };
 
 struct OpenCase {
-  BlockIndex block = 0;
-  RegionIndex region = 0;
+  BlockIndex block{};
+  CaseIndex index = kNone;
   bool fallen_into = false;
 };
 
@@ -59,17 +59,17 @@ class Importer {
     Function& function = program_.functions[index];
     const BlockIndex first = outline_.first_blocks[index];
     const BlockIndex end = outline_.first_blocks[index + 1];
-    function.begin = function.end = writer_.size();
+    function.begin = function.end = writer_.end();
     if (first == end) return;
     read_function(index, first);
     if (found_early_join_) {
-      program_.steps.resize(function.begin);
-      if (program_.has_locations) program_.locations.resize(function.begin);
+      program_.steps.resize(function.begin.number());
+      if (program_.has_locations) program_.locations.resize(function.begin.number());
       for (BlockIndex block = first; block < end; ++block) states_[block].visited = false;
       read_function(index, first);
       if (found_early_join_) refuse_structure();
     }
-    function.end = writer_.size();
+    function.end = writer_.end();
     function.nesting = nesting_;
   }
 
@@ -86,29 +86,30 @@ class Importer {
 
   Region& region(RegionIndex index) { return program_.regions[index]; }
 
-  RegionIndex add_region() {
-    program_.regions.emplace_back();
-    return static_cast<RegionIndex>(program_.regions.size() - 1);
+  RegionIndex add_region() { return program_.regions.add(); }
+  void add_structure(StepKind kind, RegionIndex index, Offset offset = kNone) {
+    writer_.add(Step::structure(kind, index, offset));
   }
 
-  RegionIndex wrapper_of(RegionIndex index) {
-    if (region(index).wrapper == 0) {
+  // A loop's body always has a wrapper. An if or a case gets one when an exit first needs it.
+  template <class Key, class Wrapped>
+  RegionIndex wrapper_of(Table<Key, Wrapped>& table, Key key) {
+    if (table[key].wrapper == kNone) {
       const RegionIndex wrapper = add_region();
-      region(index).wrapper = wrapper;
+      table[key].wrapper = wrapper;
     }
-    return region(index).wrapper;
+    return table[key].wrapper;
   }
 
-  void end_wrapper(RegionIndex index) {
-    const RegionIndex wrapper = region(index).wrapper;
-    if (wrapper == 0) return;
-    writer_.add(StepKind::kArmEnd, 0, wrapper);
-    region(wrapper).end = writer_.size();
+  void end_wrapper(RegionIndex wrapper) {
+    if (wrapper == kNone) return;
+    add_structure(StepKind::kArmEnd, wrapper);
+    region(wrapper).end = writer_.end();
   }
 
-  void make_target(BlockIndex block, Target::Role role, RegionIndex case_region = 0) {
+  void make_target(BlockIndex block, Target::Role role, CaseIndex case_index = kNone) {
     saved_.emplace_back(block, states_[block].target);
-    states_[block].target = {role, static_cast<std::uint32_t>(open_.size() - 1), case_region};
+    states_[block].target = {role, static_cast<std::uint32_t>(open_.size() - 1), case_index};
   }
 
   void restore_targets(std::size_t count) {
@@ -122,8 +123,8 @@ class Importer {
     const RegionIndex index = add_region();
     const Block& block = outline_.blocks[header];
     if (merge != kNoBlock && kind != StepKind::kBlock) region(index).merge = block.merge;
-    writer_.add(kind, kind == StepKind::kLoop ? block.begin : block.terminator, index);
-    const RegionIndex outer_loop = open_.empty() ? 0 : open_.back().loop;
+    add_structure(kind, index, kind == StepKind::kLoop ? block.begin : block.terminator);
+    const RegionIndex outer_loop = open_.empty() ? kNone : open_.back().loop;
     open_.push_back({.kind = kind,
                      .region = index,
                      .header = header,
@@ -146,15 +147,16 @@ class Importer {
       return kNoBlock;
     }
     const Block& block = outline_.blocks[index];
-    const bool is_loop = block.merge != 0 && program_.at(block.merge).opcode() == spv::OpLoopMerge;
+    const bool is_loop = block.merge != kNone && program_.at(block.merge).opcode() == spv::OpLoopMerge;
     if (is_loop) open_loop(index);
     writer_.add_contents(index);
 
     const InstructionView terminator = program_.at(block.terminator);
-    const BlockIndex merge = block.merge != 0 && !is_loop ? writer_.block_of(program_.at(block.merge)[1]) : kNoBlock;
+    const BlockIndex merge =
+        block.merge != kNone && !is_loop ? writer_.block_of(program_.at(block.merge).id(1)) : kNoBlock;
     switch (terminator.opcode()) {
       case spv::OpBranch:
-        return branch(index, writer_.block_of(terminator[1]));
+        return branch(index, writer_.block_of(terminator.id(1)));
       case spv::OpBranchConditional:
         return read_conditional(index, merge);
       case spv::OpSwitch:
@@ -175,33 +177,33 @@ class Importer {
   // `directly`: nothing of the innermost construct's arm would follow.
   BlockIndex arrive(BlockIndex to, bool directly) {
     const Target target = states_[to].target;
-    if (target.role == Target::kNone) return to;
+    if (target.role == Target::kOrdinary) return to;
     Construct& construct = open_[target.construct];
     const bool falls_off = directly && target.construct + 1 == open_.size();
-    RegionIndex left = 0;
+    RegionIndex left = kNone;
     if (target.role == Target::kHeader) {
       if (!falls_off || construct.arm == 0) refuse_structure();
     } else if (target.role == Target::kContinue) {
       construct.continuation_reached = true;
       if (!falls_off) left = region(construct.region).wrapper;
     } else if (target.role == Target::kCase) {
-      const RegionIndex current = fall_through(construct, target.case_region);
-      if (!falls_off) left = wrapper_of(current);
+      const CaseIndex current = fall_through(construct, target.case_index);
+      if (!falls_off) left = wrapper_of(program_.cases, current);
     } else {
       construct.merge_reached = true;
       if (construct.kind == StepKind::kLoop) note_loop_test(construct.region);
       if (construct.kind == StepKind::kLoop || construct.kind == StepKind::kSwitch) {
         left = construct.region;
       } else if (!falls_off) {
-        left = construct.kind == StepKind::kIf ? wrapper_of(construct.region) : construct.region;
+        left = construct.kind == StepKind::kIf ? wrapper_of(program_.regions, construct.region) : construct.region;
       }
     }
-    if (left != 0) writer_.add(StepKind::kExit, 0, left);
+    if (left != kNone) add_structure(StepKind::kExit, left);
     return kNoBlock;
   }
 
   void note_loop_test(RegionIndex loop) {
-    if (guard_ != 0) {
+    if (guard_ != kNone) {
       region(guard_).tested_loop = loop;
     } else if (open_.back().kind == StepKind::kIf) {
       region(open_.back().region).tested_loop = loop;
@@ -211,19 +213,19 @@ class Importer {
   // Whether a branch from here simply ends the innermost construct's arm.
   [[nodiscard]] bool ends_arm(BlockIndex to) const {
     const Target& target = states_[to].target;
-    return target.role != Target::kNone && target.construct + 1 == open_.size() &&
+    return target.role != Target::kOrdinary && target.construct + 1 == open_.size() &&
            (target.role != Target::kMerge || open_.back().kind == StepKind::kIf ||
             open_.back().kind == StepKind::kBlock);
   }
 
   BlockIndex read_conditional(BlockIndex header, BlockIndex merge) {
     const InstructionView terminator = program_.at(outline_.blocks[header].terminator);
-    const BlockIndex on_true = writer_.block_of(terminator[2]);
-    const BlockIndex on_false = writer_.block_of(terminator[3]);
+    const BlockIndex on_true = writer_.block_of(terminator.id(2));
+    const BlockIndex on_false = writer_.block_of(terminator.id(3));
     if (merge == kNoBlock && on_true == on_false) return branch(header, on_true);
-    writer_.use(terminator[1]);
-    const bool true_leaves = states_[on_true].target.role != Target::kNone;
-    const bool false_leaves = states_[on_false].target.role != Target::kNone;
+    writer_.use(terminator.id(1));
+    const bool true_leaves = states_[on_true].target.role != Target::kOrdinary;
+    const bool false_leaves = states_[on_false].target.role != Target::kOrdinary;
     if (merge == kNoBlock && (true_leaves || false_leaves)) {
       const bool leave_on_true = true_leaves && !(false_leaves && ends_arm(on_true));
       add_guard(header, leave_on_true ? on_true : on_false, leave_on_true);
@@ -232,7 +234,7 @@ class Importer {
     if (const BlockIndex join = states_[header].early_join; join != kNoBlock) {
       if (merge != kNoBlock) open(StepKind::kBlock, header, merge);
       const RegionIndex index = open(StepKind::kIf, header, join).region;
-      if (merge == kNoBlock) region(index).merge = 0;
+      if (merge == kNoBlock) region(index).merge = kNone;
     } else {
       open(StepKind::kIf, header, merge);
     }
@@ -242,27 +244,27 @@ class Importer {
   // An if of which one arm only leaves, and the other is empty.
   void add_guard(BlockIndex from, BlockIndex to, bool on_true) {
     const RegionIndex index = add_region();
-    writer_.add(StepKind::kIf, outline_.blocks[from].terminator, index);
+    add_structure(StepKind::kIf, index, outline_.blocks[from].terminator);
     for (const bool arm : {true, false}) {
-      if (!arm) region(index).middle = writer_.size();
+      if (!arm) region(index).second_arm = writer_.end();
       if (arm == on_true) {
         const StepWriter::Arm outer = writer_.start_arm();
         writer_.add_assignments(from, to);
         guard_ = index;
         arrive(to, false);
-        guard_ = 0;
+        guard_ = kNone;
         writer_.end_arm(outer);
       }
-      writer_.add(StepKind::kArmEnd, 0, index);
+      add_structure(StepKind::kArmEnd, index);
     }
-    region(index).end = writer_.size();
+    region(index).end = writer_.end();
   }
 
   void open_loop(BlockIndex header) {
     const InstructionView merge = program_.at(outline_.blocks[header].merge);
-    Construct& loop = open(StepKind::kLoop, header, writer_.block_of(merge[1]));
-    loop.continuation = writer_.block_of(merge[2]);
-    wrapper_of(loop.region);
+    Construct& loop = open(StepKind::kLoop, header, writer_.block_of(merge.id(1)));
+    loop.continuation = writer_.block_of(merge.id(2));
+    wrapper_of(program_.regions, loop.region);
     make_target(header, Target::kHeader);
     if (loop.continuation == header) {
       start_continuation(loop);
@@ -273,7 +275,7 @@ class Importer {
 
   void start_continuation(Construct& loop) {
     next_arm(loop);
-    end_wrapper(loop.region);
+    end_wrapper(region(loop.region).wrapper);
     restore_targets(loop.saved + 2);
   }
 
@@ -285,71 +287,74 @@ class Importer {
 
   BlockIndex open_switch(BlockIndex header, BlockIndex merge) {
     const Words operands = program_.at(outline_.blocks[header].terminator).operands();
-    const InstructionView type = program_.defining(program_.defining(operands[0]).type());
+    const InstructionView type = program_.defining(program_.defining(Id(operands[0])).type());
     if (type.opcode() != spv::OpTypeInt) refuse("a switch's selector is not an integer");
     const std::size_t width = type[2] > 32 ? 2 : 1;
     if ((operands.size() - 2) % (width + 1) != 0) refuse("a switch's last case has no label");
-    writer_.use(operands[0]);
+    writer_.use(Id(operands[0]));
     // A case that is fallen into overwrites its phis' values on the way, so all can be assigned up front.
     writer_.add_assignments(header, std::nullopt);
 
     Construct& construct = open(StepKind::kSwitch, header, merge);
     construct.first_case = static_cast<std::uint32_t>(open_cases_.size());
-    RegionIndex to_merge = 0;
-    const auto case_of = [&](Id label) {
-      const BlockIndex block = writer_.block_of(label);
+    CaseIndex to_merge = kNone;
+    const auto case_of = [&](Word label) {
+      const BlockIndex block = writer_.block_of(Id(label));
       const Target& target = states_[block].target;
-      if (target.role == Target::kCase && target.construct + 1 == open_.size()) return target.case_region;
-      if (block == merge && to_merge != 0) return to_merge;
-      const RegionIndex index = add_region();
-      open_cases_.push_back({.block = block, .region = index});
+      if (target.role == Target::kCase && target.construct + 1 == open_.size()) return target.case_index;
+      if (block == merge && to_merge != kNone) return to_merge;
+      const CaseIndex index = program_.cases.add();
+      open_cases_.push_back({.block = block, .index = index});
       if (block == merge) to_merge = index;
-      if (target.role == Target::kNone) make_target(block, Target::kCase, index);
+      if (target.role == Target::kOrdinary) make_target(block, Target::kCase, index);
       return index;
     };
-    const RegionIndex default_case = case_of(operands[1]);
+    const CaseIndex default_case = case_of(operands[1]);
     region(construct.region).default_case = default_case;
     literals_.clear();
     for (std::size_t i = 2; i < operands.size(); i += width + 1) {
-      if (const RegionIndex index = case_of(operands[i + width]); index != default_case)
-        literals_.emplace_back(index, i);
+      if (const CaseIndex index = case_of(operands[i + width]); index != default_case) literals_.emplace_back(index, i);
     }
     std::ranges::sort(literals_);
     for (const auto& [index, position] : literals_) {
-      if (region(index).count == 0) region(index).first = static_cast<std::uint32_t>(program_.literals.size());
-      region(index).count += static_cast<std::uint32_t>(width);
+      Slice& literals = program_.cases[index].literals;
+      if (literals.count == 0) literals.first = static_cast<std::uint32_t>(program_.literals.size());
+      literals.count += static_cast<std::uint32_t>(width);
       for (const Word word : operands.subspan(position, width)) program_.literals.push_back(word);
     }
     return start_case(construct);
   }
 
+  [[nodiscard]] const OpenCase& current_case(const Construct& construct) const {
+    return open_cases_[construct.first_case + construct.arm];
+  }
+
   BlockIndex start_case(const Construct& construct) {
-    const OpenCase& current = open_cases_[construct.first_case + construct.arm];
-    region(current.region).middle = writer_.size();
-    return states_[current.block].target.case_region == current.region ? current.block : arrive(current.block, true);
+    const OpenCase& current = current_case(construct);
+    program_.cases[current.index].begin = writer_.end();
+    return states_[current.block].target.case_index == current.index ? current.block : arrive(current.block, true);
   }
 
   // Returns the case that is being read.
-  RegionIndex fall_through(const Construct& construct, RegionIndex to) {
-    const RegionIndex from = open_cases_[construct.first_case + construct.arm].region;
-    // A switch's cases have consecutive regions.
-    OpenCase& next = open_cases_[construct.first_case + to - open_cases_[construct.first_case].region];
-    if (region(from).next != to && (region(from).next != 0 || std::exchange(next.fallen_into, true)))
-      refuse_structure();
-    region(from).next = to;
+  CaseIndex fall_through(const Construct& construct, CaseIndex to) {
+    const CaseIndex from = current_case(construct).index;
+    // A switch's cases have consecutive indices.
+    OpenCase& next = open_cases_[construct.first_case + (to - open_cases_[construct.first_case].index)];
+    const CaseIndex earlier = std::exchange(program_.cases[from].falls_into, to);
+    if (earlier != to && (earlier != kNone || std::exchange(next.fallen_into, true))) refuse_structure();
     return from;
   }
 
   void order_cases(const Construct& construct) {
-    const auto first = static_cast<std::uint32_t>(program_.cases.size());
-    const auto count = static_cast<std::uint32_t>(open_cases_.size() - construct.first_case);
-    for (const OpenCase& head : std::span(open_cases_).last(count)) {
+    const Slice cases{.first = static_cast<std::uint32_t>(program_.case_order.size()),
+                      .count = static_cast<std::uint32_t>(open_cases_.size() - construct.first_case)};
+    for (const OpenCase& head : std::span(open_cases_).last(cases.count)) {
       if (head.fallen_into) continue;
-      for (RegionIndex index = head.region; index != 0; index = region(index).next) program_.cases.push_back(index);
+      for (CaseIndex index = head.index; index != kNone; index = program_.cases[index].falls_into)
+        program_.case_order.push_back(index);
     }
-    if (program_.cases.size() - first != count) refuse_structure();
-    region(construct.region).first = first;
-    region(construct.region).count = count;
+    if (program_.case_order.size() - cases.first != cases.count) refuse_structure();
+    region(construct.region).cases = cases;
     open_cases_.resize(construct.first_case);
   }
 
@@ -359,12 +364,13 @@ class Importer {
       start_continuation(construct);
       return construct.continuation_reached ? construct.continuation : kNoBlock;
     }
-    if (construct.kind == StepKind::kSwitch) end_wrapper(open_cases_[construct.first_case + construct.arm].region);
-    writer_.add(StepKind::kArmEnd, 0, construct.region);
+    if (construct.kind == StepKind::kSwitch) end_wrapper(program_.cases[current_case(construct).index].wrapper);
+    add_structure(StepKind::kArmEnd, construct.region);
     if (construct.kind == StepKind::kIf && construct.arm == 0) {
       next_arm(construct);
-      region(construct.region).middle = writer_.size();
-      return branch(construct.header, writer_.block_of(program_.at(outline_.blocks[construct.header].terminator)[3]));
+      region(construct.region).second_arm = writer_.end();
+      return branch(construct.header,
+                    writer_.block_of(program_.at(outline_.blocks[construct.header].terminator).id(3)));
     }
     if (construct.kind == StepKind::kSwitch) {
       if (construct.first_case + construct.arm + 1 < open_cases_.size()) {
@@ -381,20 +387,20 @@ class Importer {
     open_.pop_back();
     writer_.end_arm(construct.outer_arm);
     restore_targets(construct.saved);
-    region(construct.region).end = writer_.size();
-    if (construct.kind == StepKind::kIf) end_wrapper(construct.region);
+    region(construct.region).end = writer_.end();
+    if (construct.kind == StepKind::kIf) end_wrapper(region(construct.region).wrapper);
     return construct.merge_reached ? arrive(construct.merge, true) : kNoBlock;
   }
 
   Program& program_;
   const Outline& outline_;
   StepWriter writer_;
-  std::vector<BlockState> states_;
+  Table<BlockIndex, BlockState> states_;
   std::vector<Construct> open_;
   std::vector<std::pair<BlockIndex, Target>> saved_;
   std::vector<OpenCase> open_cases_;
-  std::vector<std::pair<RegionIndex, std::size_t>> literals_;
-  RegionIndex guard_ = 0;
+  std::vector<std::pair<CaseIndex, std::size_t>> literals_;
+  RegionIndex guard_ = kNone;
   std::uint32_t nesting_ = 0;
   bool found_early_join_ = false;
 };
@@ -403,7 +409,7 @@ class Importer {
 
 void import_functions(Program& program, const Outline& outline) {
   Importer importer(program, outline);
-  for (FunctionIndex function = 0; function < program.functions.size(); ++function) importer.import(function);
+  for (FunctionIndex function{}; program.functions.has(function); ++function) importer.import(function);
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -3,8 +3,8 @@
 
 #include "analyse/reader.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 void import_functions(Program& program, const Outline& outline);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -1,9 +1,8 @@
 // Brings a module's words into the form that the reader expects.
 #include "analyse/reader.h"
 #include "analyse/understood.h"
-#include "ir/containers.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 constexpr Word kNewestVersion = 0x10600;
@@ -15,13 +14,14 @@ constexpr Word swap_bytes(Word word) {
 // Tables are indexed by id, and optimizers leave ids so sparse that those would be several times the module's size.
 class Renumberer {
  public:
-  explicit Renumberer(std::span<Word> words) : words_(words), bound_(words[3]), new_ids_(bound_) {}
+  explicit Renumberer(std::span<Word> words) : words_(words), bound_(words[kBoundWord]), new_ids_(bound_) {}
 
   void run() {
-    for (Offset offset = kHeaderWords; offset < words_.size(); offset += length_of(words_[offset])) {
+    for (Offset offset = kFirstInstruction; offset.number() < words_.size();) {
       const grammar::Opcode& layout = check_instruction(words_, offset);
-      const Word opcode = opcode_of(words_[offset]);
-      const std::span<Word> all = words_.subspan(offset, length_of(words_[offset]));
+      const std::span<Word> all = words_.subspan(offset.number(), length_of(words_[offset.number()]));
+      const Word opcode = opcode_of(all[0]);
+      offset += all.size();
       const std::span<Word> operands = all.subspan(layout.head);
       if (layout.head == 3) {
         renumber(all[2], renumber(all[1]) & kWide);
@@ -30,7 +30,7 @@ class Renumberer {
       }
       renumber_operands(opcode, layout, operands);
     }
-    words_[3] = next_id_;
+    words_[kBoundWord] = next_id_;
   }
 
  private:
@@ -47,9 +47,9 @@ class Renumberer {
 
   // Returns the facts about the id.
   [[gnu::always_inline]] Word renumber(Word& id, Word facts = 0) {
-    if (id - 1 >= bound_ - 1) refuse_id(id, "is outside the module's bound");
-    Word entry = new_ids_[id];
-    if (entry == 0 || facts != 0) new_ids_.at(id) = entry = facts | (entry != 0 ? entry : next_id_++);
+    if (id - 1 >= bound_ - 1) refuse_id(Id(id), "is outside the module's bound");
+    Word entry = new_ids_[Id(id)];
+    if (entry == 0 || facts != 0) new_ids_.at(Id(id)) = entry = facts | (entry != 0 ? entry : next_id_++);
     id = entry & kMaxIdBound;
     return entry;
   }
@@ -59,10 +59,9 @@ class Renumberer {
   }
 
   void renumber_masked(std::span<Word> operands, IdMask mask) {
-    auto bits = static_cast<std::int32_t>(mask);
     for (Word& operand : operands) {
-      if ((bits & 1) != 0) renumber(operand);
-      bits >>= 1;
+      if (mask.is_id(0)) renumber(operand);
+      mask = mask.rest();
     }
   }
 
@@ -81,8 +80,8 @@ class Renumberer {
       case spv::OpExtInst:
       case spv::OpExtInstWithForwardRefsKHR: {
         const bool has_literals = (renumber(operands[0]) & kOpenClDebugSet) != 0;
-        return renumber_masked(operands,
-                               (has_literals ? grammar::opencl_debug_id_mask(operands[1]) : kAllIds) & ~IdMask{0b11});
+        const IdMask mask = has_literals ? grammar::opencl_debug_id_mask(operands[1]) : kExtInstIds;
+        return renumber_masked(operands.subspan(1), mask.rest());
       }
       default:
         return renumber_masked(operands, grammar::id_mask(opcode, layout, operands));
@@ -91,13 +90,14 @@ class Renumberer {
 
   std::span<Word> words_;
   Word bound_;
-  SparseTable new_ids_;
-  Id next_id_ = 1;
+  SparseTable<Id, Word> new_ids_;
+  Word next_id_ = 1;
 };
 
 }  // namespace
 
-void refuse_instruction(Words words, Offset offset) {
+void refuse_instruction(Words words, Offset instruction) {
+  const std::size_t offset = instruction.number();
   const Word opcode = opcode_of(words[offset]);
   const std::string which = grammar::name(opcode) + " at word " + std::to_string(offset);
   if (length_of(words[offset]) > words.size() - offset) refuse(which + " runs past the end: the module is truncated");
@@ -107,7 +107,7 @@ void refuse_instruction(Words words, Offset offset) {
 
 void load_words(Words words, Program& program) {
   if (words.size_bytes() > kMaxModuleBytes) refuse(Cause::kOverLimit, "it is larger than the limit of 64 MiB");
-  if (words.size() < kHeaderWords) refuse("it is too short for a SPIR-V header");
+  if (words.size() < kSpirvHeaderWords) refuse("it is too short for a SPIR-V header");
   if (words[0] != spv::MagicNumber && swap_bytes(words[0]) != spv::MagicNumber) {
     refuse("it does not start with SPIR-V's magic number");
   }
@@ -116,8 +116,9 @@ void load_words(Words words, Program& program) {
   if ((program.version() & ~Word{0xff00}) != 0x10000 || program.version() > kNewestVersion) {
     refuse(Cause::kNotUnderstood, "its SPIR-V version is not one of 1.0 to 1.6");
   }
-  if (program.words[3] > kMaxIdBound) refuse(Cause::kOverLimit, "its id bound is above SPIR-V's limit of 4,194,303");
-  if (program.words[3] > words.size() / 3) Renumberer(program.words).run();
+  if (program.words[kBoundWord] > kMaxIdBound)
+    refuse(Cause::kOverLimit, "its id bound is above SPIR-V's limit of 4,194,303");
+  if (program.words[kBoundWord] > words.size() / 3) Renumberer(program.words).run();
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "analyse/program.h"
+#include "analyse/steps.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace opcodes {
 
 // clang-format off
@@ -64,6 +64,13 @@ inline constexpr auto kAccessChain = std::to_array<Word>({spv::OpAccessChain, sp
 inline constexpr auto kReturn = std::to_array<Word>({spv::OpReturn, spv::OpReturnValue});
 inline constexpr auto kAbort = std::to_array<Word>({spv::OpKill, spv::OpUnreachable, spv::OpTerminateInvocation,
     spv::OpIgnoreIntersectionKHR, spv::OpTerminateRayKHR, spv::OpEmitMeshTasksEXT, newer::OpAbortKHR});
+
+// Effects that show outside the invocation whatever their operands are. There are others.
+inline constexpr auto kPlainEffects = std::to_array<Word>({spv::OpKill, spv::OpTerminateInvocation,
+    spv::OpDemoteToHelperInvocation, spv::OpImageWrite, spv::OpAtomicStore, spv::OpAtomicExchange,
+    spv::OpAtomicCompareExchange, spv::OpAtomicIIncrement, spv::OpAtomicIDecrement, spv::OpAtomicIAdd,
+    spv::OpAtomicISub, spv::OpAtomicSMin, spv::OpAtomicUMin, spv::OpAtomicSMax, spv::OpAtomicUMax, spv::OpAtomicAnd,
+    spv::OpAtomicOr, spv::OpAtomicXor});
 // clang-format on
 
 inline constexpr auto kKinds = [] {
@@ -92,8 +99,19 @@ inline constexpr auto kKinds = [] {
 
 }  // namespace opcodes
 
+// Looks an opcode up in one of the lists above, or another that is as constant, in one step.
+template <const auto& kList>
+bool is_among(Word opcode) {
+  static constexpr auto kIsListed = [] {
+    std::array<bool, std::ranges::max(kList) + 1> is_listed{};
+    for (const Word each : kList) is_listed.at(each) = true;
+    return is_listed;
+  }();
+  return opcode < kIsListed.size() && kIsListed[opcode];
+}
+
 constexpr StepKind kind_of(Word opcode) {
   return opcode < opcodes::kKinds.size() ? opcodes::kKinds[opcode] : StepKind::kEffect;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

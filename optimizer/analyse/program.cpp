@@ -1,6 +1,6 @@
 #include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 template <class... Lists>
@@ -13,7 +13,7 @@ std::size_t bytes_of(const Lists&... lists) {
 FunctionIndex Program::function_index(Id id) const {
   const auto found = std::ranges::lower_bound(functions, definition(id).offset, {}, &Function::offset);
   if (found == functions.end() || found->id != id) refuse_id(id, "is not a function");
-  return static_cast<FunctionIndex>(found - functions.begin());
+  return FunctionIndex(found - functions.begin());
 }
 
 InstructionSet Program::set(Id id) const {
@@ -26,8 +26,8 @@ InstructionSet Program::set(Id id) const {
 IdMask Program::id_mask(InstructionView instruction) const {
   const Words operands = instruction.operands();
   const IdMask mask = grammar::id_mask(instruction.opcode(), instruction.layout(), operands);
-  if (instruction.opcode() != spv::OpExtInst && instruction.opcode() != spv::OpExtInstWithForwardRefsKHR) return mask;
-  return set(operands[0]) == InstructionSet::kOpenClDebug ? grammar::opencl_debug_id_mask(operands[1]) : mask;
+  if (!is_extended(instruction.opcode())) return mask;
+  return set_of(instruction) == InstructionSet::kOpenClDebug ? grammar::opencl_debug_id_mask(operands[1]) : mask;
 }
 
 std::optional<Word> Program::decoration(Id id, spv::Decoration wanted) const {
@@ -40,7 +40,7 @@ std::optional<Word> Program::decoration(Id id, spv::Decoration wanted) const {
 }
 
 std::string Program::name(Id id) const {
-  for (std::uint32_t link = definition(id).annotations; link != 0; link = annotations[link].next) {
+  for (AnnotationIndex link = definition(id).annotations; link != kNone; link = annotations[link].next) {
     const InstructionView found = at(annotations[link].offset);
     if (found.opcode() == spv::OpName) return string_of(found.words().subspan(2));
   }
@@ -51,10 +51,10 @@ std::size_t Program::memory_bytes() const {
   std::size_t bytes =
       sizeof(Program) + bytes_of(words, definitions, annotations, preamble, sets, entries, execution_modes, sources,
                                  metadata, global_lines, pinned, workgroup_sizes, exports, functions, steps, locations,
-                                 regions, cases, literals, entry_points, constants);
+                                 regions, cases, case_order, literals, entry_points, constants);
   for (const Function& function : functions) bytes += bytes_of(function.parameters);
   for (const Entry& entry : entries) bytes += bytes_of(entry.interface, entry.per_sample_inputs);
   return bytes;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

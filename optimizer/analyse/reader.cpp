@@ -3,7 +3,7 @@
 #include "analyse/annotations.h"
 #include "analyse/understood.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 constexpr std::size_t kMaxInstructionSets = 64;
@@ -36,8 +36,8 @@ class Reader {
   explicit Reader(Program& program) : program_(program), words_(program.words) {}
 
   Outline read() {
-    program_.definitions.resize(words_[3]);
-    while (offset_ < words_.size()) {
+    program_.definitions.resize(words_[kBoundWord]);
+    while (offset_.number() < words_.size()) {
       const InstructionView instruction = take(0);
       if (instruction.opcode() == spv::OpFunction) {
         read_function(instruction);
@@ -45,12 +45,12 @@ class Reader {
         read_global(instruction);
       }
     }
-    if (program_.memory_model == 0) refuse("it has no OpMemoryModel: the module is truncated or empty");
+    if (program_.memory_model == kNone) refuse("it has no OpMemoryModel: the module is truncated or empty");
     for (const Id id : named_early_) {
       if (!is_global(id) || program_.defining(id).opcode() != spv::OpTypePointer)
         refuse_id(id, "is used before its definition");
     }
-    outline_.first_blocks.push_back(static_cast<std::uint32_t>(outline_.blocks.size()));
+    outline_.first_blocks.push_back(outline_.blocks.end_key());
     read_annotations(program_, annotations_);
     list_constants();
     std::ranges::sort(program_.global_lines);
@@ -59,22 +59,23 @@ class Reader {
 
  private:
   [[noreturn]] void misplaced(const char* where, Cause cause = Cause::kMalformed) const {
-    refuse(cause, grammar::name(opcode_of(words_[current_])) + " at word " + std::to_string(current_) + " is " + where);
+    refuse(cause, grammar::name(program_.at(current_).opcode()) + " at word " + std::to_string(current_.number()) +
+                      " is " + where);
   }
 
   InstructionView take(std::uint8_t flags) {
-    if (offset_ == words_.size()) refuse("a function has no end: the module is truncated");
+    if (offset_.number() == words_.size()) refuse("a function has no end: the module is truncated");
     const grammar::Opcode& layout = check_instruction(words_, offset_);
     if (layout.head >= 2) {
-      const Id id = words_[offset_ + layout.head - 1];
-      if (id == 0 || id >= program_.definitions.size()) refuse_id(id, "is outside the module's bound");
+      const Id id = program_.at(offset_).id(layout.head - 1U);
+      if (id == kNone || !program_.definitions.has(id)) refuse_id(id, "is outside the module's bound");
       Definition& definition = program_.definitions[id];
-      if (definition.offset != 0) refuse_id(id, "is defined twice");
+      if (definition.offset != kNone) refuse_id(id, "is defined twice");
       definition.offset = offset_;
       definition.flags |= flags;
     }
     current_ = offset_;
-    offset_ += length_of(words_[offset_]);
+    offset_ = program_.after(offset_);
     return program_.at(current_);
   }
 
@@ -91,35 +92,33 @@ class Reader {
     const Words name = instruction.operands().subspan(2);
     const Words interface = name.subspan(string_length(name));
     program_.entry_points.push_back({.name = string_of(name), .execution_model = instruction[1]});
-    program_.entries.push_back({.offset = current_, .interface = {interface.begin(), interface.end()}});
+    program_.entries.push_back({.offset = current_, .interface = std::vector<Id>(interface.begin(), interface.end())});
   }
 
   void note_line(Id id) {
-    if (line_ != 0) program_.global_lines.emplace_back(id, line_);
+    if (line_ != kNone) program_.global_lines.emplace_back(id, line_);
   }
 
-  [[nodiscard]] bool is_global(Id id) const { return (program_.definitions[id].flags & Definition::kGlobal) != 0; }
+  [[nodiscard]] bool is_global(Id id) const { return program_.definitions[id].is(Definition::kGlobal); }
 
   void check_named(Id id, bool is_named_by_type) {
-    if (id >= program_.definitions.size()) refuse_id(id, "is outside the module's bound");
+    if (!program_.definitions.has(id)) refuse_id(id, "is outside the module's bound");
     if (is_global(id)) return;
-    if (!is_named_by_type || (program_.definitions[id].flags & Definition::kForwardDeclared) == 0)
+    if (!is_named_by_type || !program_.definitions[id].is(Definition::kForwardDeclared))
       refuse_id(id, "is used before its definition");
     named_early_.push_back(id);
   }
 
   // Checked once here, a global needs no checks in any specialization.
   void define_global(InstructionView instruction) {
-    const IdMask mask = instruction.opcode() == spv::OpConstant ? 0 : program_.id_mask(instruction);
+    const IdMask mask = instruction.opcode() == spv::OpConstant ? kNoIds : program_.id_mask(instruction);
     const Words operands = instruction.operands();
     Definition& definition = program_.definitions[instruction.result()];
-    definition.short_mask = static_cast<std::int16_t>(mask);
-    if (((mask ^ definition.id_mask()) & low_bits(static_cast<unsigned>(operands.size()))) != 0)
+    definition.short_mask = static_cast<std::int16_t>(mask.bits());
+    if (((mask.bits() ^ definition.id_mask().bits()) & low_bits(static_cast<unsigned>(operands.size()))) != 0)
       misplaced("not understood, for its many operands", Cause::kNotUnderstood);
-    if (instruction.layout().head == 3) check_named(instruction[1], false);
-    for (std::size_t i = 0; mask != 0 && i < operands.size(); ++i) {
-      if (is_id(mask, i)) check_named(operands[i], instruction.layout().is_type);
-    }
+    if (instruction.layout().head == 3) check_named(instruction.id(1), false);
+    if (mask.bits() != 0) for_each_id(operands, mask, [&](Id id) { check_named(id, instruction.layout().is_type); });
     definition.flags |= Definition::kGlobal;
   }
 
@@ -138,7 +137,7 @@ class Reader {
       case spv::OpExtInstImport:
         if (program_.sets.size() == kMaxInstructionSets)
           refuse(Cause::kOverLimit, "it imports more than 64 instruction sets");
-        program_.sets.emplace_back(instruction[1], instruction_set(string_of(instruction.operands())));
+        program_.sets.emplace_back(instruction.id(1), instruction_set(string_of(instruction.operands())));
         program_.has_locations |= is_debug(program_.sets.back().second);
         define_global(instruction);
         break;
@@ -181,23 +180,23 @@ class Reader {
         break;
       case spv::OpExtInst:
       case spv::OpExtInstWithForwardRefsKHR:
-        if (program_.set(instruction[3]) < InstructionSet::kShaderDebug) misplaced("outside a function");
+        if (!is_non_semantic(program_.set_of(instruction))) misplaced("outside a function");
         program_.metadata.push_back(current_);
         break;
       case spv::OpTypeForwardPointer:
-        if (instruction[1] >= program_.definitions.size()) refuse("a forward pointer is outside the module's bound");
-        program_.definitions[instruction[1]].flags |= Definition::kForwardDeclared;
+        if (!program_.definitions.has(instruction.id(1))) refuse("a forward pointer is outside the module's bound");
+        program_.definitions[instruction.id(1)].flags |= Definition::kForwardDeclared;
         break;
       case spv::OpVariable:
       case spv::OpUntypedVariableKHR:
         define_global(instruction);
-        note_line(instruction[2]);
-        if (!matters_only_if_named(instruction[3])) program_.pinned.push_back(instruction[2]);
+        note_line(instruction.id(2));
+        if (!matters_only_if_named(instruction[3])) program_.pinned.push_back(instruction.id(2));
         break;
       case spv::OpSpecConstantTrue:
       case spv::OpSpecConstantFalse:
       case spv::OpSpecConstant:
-        spec_constants_.push_back(instruction[2]);
+        spec_constants_.push_back(instruction.id(2));
         [[fallthrough]];
       case spv::OpConstantTrue:
       case spv::OpConstantFalse:
@@ -229,35 +228,35 @@ class Reader {
   }
 
   void read_line(InstructionView instruction) {
-    line_ = instruction.opcode() == spv::OpLine ? current_ : 0;
+    line_ = instruction.opcode() == spv::OpLine ? current_ : kNone;
     program_.has_locations = true;
   }
 
   void read_function(InstructionView declaration) {
     static_cast<void>(program_.id_mask(declaration));
-    note_line(declaration[2]);
-    Function& function = program_.functions.emplace_back(Function{.id = declaration[2], .offset = current_});
-    const auto first_block = static_cast<std::uint32_t>(outline_.blocks.size());
+    note_line(declaration.id(2));
+    Function& function = program_.functions.emplace_back(Function{.id = declaration.id(2), .offset = current_});
+    const BlockIndex first_block = outline_.blocks.end_key();
     outline_.first_blocks.push_back(first_block);
     for (;;) {
       const InstructionView instruction = take(Definition::kInFunction);
       switch (instruction.opcode()) {
         case spv::OpFunctionParameter:
-          if (outline_.blocks.size() != first_block) misplaced("after its function's first block");
-          function.parameters.push_back(instruction[2]);
+          if (outline_.blocks.end_key() != first_block) misplaced("after its function's first block");
+          function.parameters.push_back(instruction.id(2));
           break;
         case spv::OpLabel:
-          read_block(instruction[1]);
+          read_block(instruction.id(1));
           break;
         case spv::OpLine:
         case spv::OpNoLine:
           read_line(instruction);
           break;
         case spv::OpFunctionEnd:
-          line_ = 0;
+          line_ = kNone;
           return;
         default:
-          if (instruction.opcode() != spv::OpExtInst || !is_debug(program_.set(instruction[3]))) {
+          if (instruction.opcode() != spv::OpExtInst || !is_debug(program_.set_of(instruction))) {
             misplaced("outside any block");
           }
       }
@@ -306,7 +305,7 @@ class Reader {
       SpecConstant constant{.id = *spec_id, .name = program_.name(id)};
       constant.default_bits = instruction.opcode() == spv::OpSpecConstantTrue ? 1 : 0;
       if (instruction.opcode() == spv::OpSpecConstant) {
-        const InstructionView type = program_.defining(instruction[1]);
+        const InstructionView type = program_.defining(instruction.type());
         if (type.opcode() != spv::OpTypeInt && type.opcode() != spv::OpTypeFloat)
           refuse("a constant's type is not a number");
         constant.kind = scalar_kind_of(type);
@@ -320,9 +319,9 @@ class Reader {
   Program& program_;
   Words words_;
   Outline outline_;
-  Offset offset_ = kHeaderWords;
-  Offset current_ = 0;
-  Offset line_ = 0;
+  Offset offset_ = kFirstInstruction;
+  Offset current_ = kNone;
+  Offset line_ = kNone;
   std::vector<Offset> annotations_;
   std::vector<Id> spec_constants_;
   std::vector<Id> named_early_;  // each must turn out to be a pointer type
@@ -332,4 +331,4 @@ class Reader {
 
 Outline read_module(Program& program) { return Reader(program).read(); }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

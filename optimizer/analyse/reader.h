@@ -5,19 +5,21 @@
 
 #include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
+
+using BlockIndex = Index<struct BlockTag, Zero::kIsFirst>;
 
 struct Block {
-  Id label = 0;
-  Offset begin = 0;  // its OpLabel
-  Offset merge = 0;
-  Offset terminator = 0;
+  Id label = kNone;
+  Offset begin = kNone;  // its OpLabel
+  Offset merge = kNone;
+  Offset terminator = kNone;
 };
 
 // What only the importer needs.
 struct Outline {
-  std::vector<Block> blocks;
-  std::vector<std::uint32_t> first_blocks;  // by function, and one past the last
+  Table<BlockIndex, Block> blocks;
+  Table<FunctionIndex, BlockIndex> first_blocks;  // and one past the last
   std::vector<Offset> phis;
   std::size_t instruction_count = 0;  // in blocks
 };
@@ -27,15 +29,17 @@ void load_words(Words words, Program& program);
 
 Outline read_module(Program& program);
 
+[[noreturn]] void refuse_instruction(Words words, Offset instruction);
+
 // The instruction at `offset`, after checking that it is known, long enough and inside the module.
-[[noreturn]] void refuse_instruction(Words words, Offset offset);
 inline const grammar::Opcode& check_instruction(Words words, Offset offset) {
-  const grammar::Opcode& layout = grammar::find(opcode_of(words[offset]));
-  const Word length = length_of(words[offset]);
-  if (layout.head == 0 || length < Word{layout.head} + layout.fewest_operands || length > words.size() - offset) {
+  const grammar::Opcode& layout = grammar::find(opcode_of(words[offset.number()]));
+  const Word length = length_of(words[offset.number()]);
+  if (layout.head == 0 || length < Word{layout.head} + layout.fewest_operands ||
+      length > words.size() - offset.number()) {
     refuse_instruction(words, offset);
   }
   return layout;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Entry points that share their functions each read them again.
@@ -16,21 +16,19 @@ struct Candidate {
   std::vector<Word> members;    // those that are per sample, or just Annotation::kWhole
 };
 
-bool is_per_sample(const Program& program, Id id) {
-  return (program.definition(id).flags & Definition::kPerSample) != 0;
-}
+bool is_per_sample(const Program& program, Id id) { return program.definition(id).is(Definition::kPerSample); }
 
 Candidate describe_input(const Program& program, Id id) {
   const InstructionView variable = program.defining(id);
   if (variable.opcode() != spv::OpVariable || variable[3] != spv::StorageClassInput) return {};
-  const InstructionView pointer = program.defining(variable[1]);
+  const InstructionView pointer = program.defining(variable.type());
   if (pointer.opcode() != spv::OpTypePointer) return {};
   if (is_per_sample(program, id)) return {.members = {Annotation::kWhole}};
   Candidate candidate;
-  Id block = pointer[3];
+  Id block = pointer.id(3);
   for (; program.defining(block).opcode() == spv::OpTypeArray && candidate.array_depth < kMaxArrayDepth;
        ++candidate.array_depth)
-    block = program.defining(block)[2];
+    block = program.defining(block).id(2);
   if (!is_per_sample(program, block)) return {};
   program.for_each_decoration(block, [&](Word member, Words decoration) {
     if (forces_sample_shading(decoration)) candidate.members.push_back(member);
@@ -41,9 +39,8 @@ Candidate describe_input(const Program& program, Id id) {
 // The member of the block that a step's first operand leads to; Annotation::kWhole if it may be any.
 Word member_named(const Program& program, const Step& step, std::size_t array_depth) {
   const InstructionView chain = program.at(step.offset);
-  const bool is_typed_chain = chain.opcode() == spv::OpAccessChain || chain.opcode() == spv::OpInBoundsAccessChain;
-  if (!is_typed_chain || chain.operands().size() <= array_depth + 1) return Annotation::kWhole;
-  const InstructionView index = program.defining(chain.operands()[array_depth + 1]);
+  if (!is_typed_chain(chain.opcode()) || chain.operands().size() <= array_depth + 1) return Annotation::kWhole;
+  const InstructionView index = program.defining(Id(chain.operands()[array_depth + 1]));
   return index.opcode() == spv::OpConstant ? index[3] : Annotation::kWhole;
 }
 
@@ -54,11 +51,11 @@ std::set<PerSampleInput> find_named(const Program& program, FunctionIndex entry,
   for (std::vector<FunctionIndex> waiting{entry}; !waiting.empty();) {
     const Function& function = program.functions[waiting.back()];
     waiting.pop_back();
-    for (const Step& step : std::span(program.steps).subspan(function.begin, function.end - function.begin)) {
+    for (const Step& step : program.steps_of(function)) {
       if (budget-- == 0) refuse(Cause::kOverLimit, "too many of its entry points have per-sample inputs");
       if (step.kind == StepKind::kDebug) continue;
-      if (step.kind == StepKind::kCall && seen.insert(step.b).second) waiting.push_back(step.b);
-      program.for_each_id(step, [&](Id id, std::size_t) {
+      if (step.kind == StepKind::kCall && seen.insert(step.callee()).second) waiting.push_back(step.callee());
+      program.for_each_id_in(step, [&](Id id) {
         const auto found = candidates.find(id);
         if (found == candidates.end()) return;
         const Word used = step.kind == StepKind::kAccessChain ? member_named(program, step, found->second.array_depth)
@@ -88,4 +85,4 @@ void find_per_sample_inputs(Program& program) {
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

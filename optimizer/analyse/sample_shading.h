@@ -4,7 +4,7 @@
 
 #include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // `decoration` is a decoration and its operands.
 constexpr bool forces_sample_shading(Words decoration) {
@@ -16,4 +16,4 @@ constexpr bool forces_sample_shading(Words decoration) {
 // Fills each Entry::per_sample_inputs. The entry points and calls must be linked.
 void find_per_sample_inputs(Program& program);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

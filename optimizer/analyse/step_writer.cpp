@@ -6,7 +6,7 @@
 
 #include "analyse/understood.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Opcodes that need no more than their operands checked get their kind; the others get kEmpty.
@@ -25,30 +25,29 @@ StepWriter::StepWriter(Program& program, const Outline& outline)
     : program_(program),
       outline_(outline),
       origins_(program.definitions.size()),
+      blocks_(program.definitions.size()),
       first_assignments_(outline.blocks.size()) {
-  for (BlockIndex block = 0; block < outline.blocks.size(); ++block)
-    origins_[outline.blocks[block].label].index = block + 1;
+  for (BlockIndex block{}; outline.blocks.has(block); ++block) blocks_[outline.blocks[block].label] = block;
   list_assignments();
   program.steps.reserve(outline.instruction_count + outline.blocks.size() + assignments_.size());
   if (program.has_locations) program.locations.reserve(program.steps.capacity());
 }
 
 void StepWriter::list_assignments() {
-  end_block_ = static_cast<BlockIndex>(outline_.blocks.size());
-  BlockIndex block = 0;
+  end_block_ = outline_.blocks.end_key();
+  BlockIndex block{};
   for (const Offset offset : outline_.phis) {
     while (outline_.blocks[block].terminator < offset) ++block;
-    const Words phi = program_.at(offset).words();
-    for (std::size_t i = 3; i + 1 < phi.size(); i += 2) {
-      std::uint32_t& first = first_assignments_[block_of(phi[i + 1])];
-      assignments_.push_back({.phi = phi[2], .value = phi[i], .to = block, .next = first});
-      first = static_cast<std::uint32_t>(assignments_.size() - 1);
+    const InstructionView phi = program_.at(offset);
+    for (std::size_t i = 3; i + 1 < phi.words().size(); i += 2) {
+      AssignmentIndex& first = first_assignments_[block_of(phi.id(i + 1))];
+      first = assignments_.add(Assignment{.phi = phi.id(2), .value = phi.id(i), .to = block, .next = first});
     }
   }
 }
 
 BlockIndex StepWriter::block_of(Id label) const {
-  const BlockIndex block = label < origins_.size() ? origins_[label].index - 1 : end_block_;
+  const BlockIndex block = blocks_.has(label) ? blocks_[label] : end_block_;
   if (block < first_block_ || block >= end_block_ || outline_.blocks[block].label != label) {
     refuse_id(label, "is not a block of the function that names it");
   }
@@ -58,13 +57,12 @@ BlockIndex StepWriter::block_of(Id label) const {
 void StepWriter::start_function(FunctionIndex function) {
   first_block_ = outline_.first_blocks[function];
   end_block_ = outline_.first_blocks[function + 1];
-  arm_ = 0;
+  arm_ = {};
 }
 
 StepWriter::Arm StepWriter::start_arm() {
   const Arm outer = arm_;
-  arm_ = static_cast<Arm>(ended_.size());
-  ended_.push_back(0);
+  arm_ = ended_.add();
   return outer;
 }
 
@@ -75,69 +73,58 @@ void StepWriter::end_arm(Arm outer) {
 
 void StepWriter::reload(Id id) {
   Origin& origin = origins_[id];
-  if (origin.index >= size() || program_.steps[origin.index].offset != program_.definitions[id].offset) {
+  if (origin.step >= end() || program_.steps[origin.step].offset != program_.definitions[id].offset) {
     refuse_id(id, "is used before its definition");
   }
-  program_.steps[origin.index].escapes = true;
+  program_.steps[origin.step].escapes = true;
   origin.arm = arm_;
-  add(StepKind::kReload, 0, id);
+  add(Step::reload(id));
 }
 
 void StepWriter::add_assignments(BlockIndex from, std::optional<BlockIndex> to) {
-  for (std::uint32_t link = first_assignments_[from]; link != 0; link = assignments_[link].next) {
+  for (AssignmentIndex link = first_assignments_[from]; link != kNone; link = assignments_[link].next) {
     const Assignment& assignment = assignments_[link];
     if (to && assignment.to != *to) continue;
     use(assignment.value);
-    add(StepKind::kAssign, 0, assignment.phi, assignment.value);
+    add(Step::assignment(assignment.phi, assignment.value));
   }
 }
 
 void StepWriter::add_contents(BlockIndex block) {
   const Block& outline = outline_.blocks[block];
   location_ = {};
-  const StepIndex before = size();
-  for (Offset offset = outline.begin + length_of(program_.words[outline.begin]); offset < outline.terminator;
-       offset += length_of(program_.words[offset])) {
+  const StepIndex before = end();
+  for (Offset offset = program_.after(outline.begin); offset < outline.terminator; offset = program_.after(offset))
     add_instruction(offset);
-  }
-  if (size() == before && opcode_of(program_.words[outline.terminator]) == spv::OpBranch)
-    add(StepKind::kEmpty, outline.begin);
+  if (end() == before && program_.at(outline.terminator).opcode() == spv::OpBranch) add(Step::empty(outline.begin));
 }
 
 inline void StepWriter::add_definition(Step step, Id result) {
   step.traits = program_.definitions[result].traits;
-  origins_[result] = {.arm = arm_, .index = size()};
+  origins_[result] = {.arm = arm_, .step = end()};
   add(step);
 }
 
 void StepWriter::add_instruction(Offset offset) {
-  const Word* words = &program_.words[offset];
-  const Word opcode = opcode_of(words[0]);
-  const grammar::Opcode& layout = grammar::find(opcode);
-  const Words operands(words + layout.head, length_of(words[0]) - layout.head);
-  Step step{.offset = offset,
-            .a = grammar::id_mask(opcode, layout, operands),
-            .kind = kOrdinaryKinds[opcode],
-            .head = layout.head};
-  if (step.kind == StepKind::kEmpty) {
-    step = special_step(step);
-    if (step.kind == StepKind::kEmpty) return;
-  }
-  if (step.kind != StepKind::kPhi) {
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (is_id(step.a, i)) use(operands[i]);
-    }
-  }
+  const InstructionView instruction = program_.at(offset);
+  const grammar::Opcode& layout = instruction.layout();
+  const Words operands = instruction.words().subspan(layout.head);
+  const IdMask mask = grammar::id_mask(instruction.opcode(), layout, operands);
+  const StepKind kind = kOrdinaryKinds[instruction.opcode()];
+  Step step = kind != StepKind::kEmpty ? Step::instruction(kind, offset, mask) : special_step(offset, mask);
+  if (step.kind == StepKind::kEmpty) return;
+  step.head = layout.head;
+  if (step.kind != StepKind::kPhi) for_each_id(operands, step.mask(), [&](Id id) { use(id); });
   if (layout.head == 3) {
-    if (words[1] >= origins_.size()) refuse("a result's type is outside the module's bound");
-    add_definition(step, words[2]);
+    if (!origins_.has(instruction.id(1))) refuse("a result's type is outside the module's bound");
+    add_definition(step, instruction.id(2));
   } else {
     add(step);
   }
 }
 
 StepKind StepWriter::extended_kind(InstructionView instruction, Offset offset) {
-  const StepKind kind = kind_of_extended(program_.set(instruction[3]), instruction[4]);
+  const StepKind kind = kind_of_extended(program_.set_of(instruction), instruction[4]);
   if (kind != StepKind::kDebug) return kind;
   // The two debug sets give the instructions that they share the same numbers.
   switch (instruction[4]) {
@@ -145,13 +132,13 @@ StepKind StepWriter::extended_kind(InstructionView instruction, Offset offset) {
       location_.scope = offset;
       return StepKind::kEmpty;
     case NonSemanticShaderDebugInfo100DebugNoScope:
-      location_.scope = 0;
+      location_.scope = kNone;
       return StepKind::kEmpty;
     case NonSemanticShaderDebugInfo100DebugLine:
       location_.line = offset;
       return StepKind::kEmpty;
     case NonSemanticShaderDebugInfo100DebugNoLine:
-      location_.line = 0;
+      location_.line = kNone;
       return StepKind::kEmpty;
     default:
       return kind;
@@ -159,50 +146,42 @@ StepKind StepWriter::extended_kind(InstructionView instruction, Offset offset) {
 }
 
 // kEmpty for an instruction that needs no step.
-Step StepWriter::special_step(Step step) {
-  const InstructionView instruction = program_.at(step.offset);
+Step StepWriter::special_step(Offset offset, IdMask mask) {
+  const InstructionView instruction = program_.at(offset);
+  const auto of_kind = [&](StepKind kind) { return Step::instruction(kind, offset, mask); };
   switch (instruction.opcode()) {
     case spv::OpNop:
     case spv::OpSelectionMerge:
     case spv::OpLoopMerge:
     case spv::OpUndef:
-      break;
+      return {};
     case spv::OpLine:
     case spv::OpNoLine:
-      location_.line = instruction.opcode() == spv::OpLine ? step.offset : 0;
-      break;
+      location_.line = instruction.opcode() == spv::OpLine ? offset : kNone;
+      return {};
     case spv::OpVariable:
     case spv::OpUntypedVariableKHR:
       if (instruction[3] != spv::StorageClassFunction)
         refuse("a variable inside a function has a global storage class");
-      if (initializer_of(instruction) != 0) step.kind = StepKind::kInitialize;
-      break;
+      return initializer_of(instruction) != kNone ? of_kind(StepKind::kInitialize) : Step();
     case spv::OpPhi:
-      step.kind = StepKind::kPhi;
-      step.a = instruction[2];
-      break;
+      return Step::phi(offset, instruction.id(2));
     case spv::OpExtInst:
     case spv::OpExtInstWithForwardRefsKHR:
-      step.a = program_.id_mask(instruction);
-      step.kind = extended_kind(instruction, step.offset);
-      break;
+      mask = program_.id_mask(instruction);
+      return of_kind(extended_kind(instruction, offset));
     case spv::OpFunctionCall:
-      step.kind = StepKind::kCall;
-      step.b = program_.function_index(instruction[3]);
-      break;
+      return Step::call(offset, program_.function_index(instruction.id(3)));
     case spv::OpImageRead:
       // The Vulkan memory model marks volatile reads by an operand.
-      step.kind = program_.has_volatile || program_.at(program_.memory_model)[2] == spv::MemoryModelVulkan
-                      ? StepKind::kEffect
-                      : StepKind::kRemovable;
-      break;
+      return of_kind(program_.has_volatile || program_.at(program_.memory_model)[2] == spv::MemoryModelVulkan
+                         ? StepKind::kEffect
+                         : StepKind::kRemovable);
     default:
-      if (step.head == 2 || instruction.layout().is_declaration) {
+      if (instruction.layout().head == 2 || instruction.layout().is_declaration)
         refuse(grammar::name(instruction.opcode()) + " is inside a function");
-      }
-      step.kind = kind_of(instruction.opcode());
+      return of_kind(kind_of(instruction.opcode()));
   }
-  return step;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

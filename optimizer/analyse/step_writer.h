@@ -5,13 +5,11 @@
 
 #include "analyse/reader.h"
 
-namespace whittle {
-
-using BlockIndex = std::uint32_t;
+namespace whittle::optimizer {
 
 class StepWriter {
  public:
-  using Arm = std::uint32_t;
+  using Arm = Index<struct ArmTag, Zero::kIsFirst>;  // the first is a function's own, and never ends
 
   StepWriter(Program& program, const Outline& outline);
 
@@ -19,9 +17,10 @@ class StepWriter {
   [[nodiscard]] BlockIndex block_of(Id label) const;
   void start_function(FunctionIndex function);
 
-  [[nodiscard]] StepIndex size() const { return static_cast<StepIndex>(program_.steps.size()); }
-  void add(StepKind kind, Offset offset, std::uint32_t a = 0, std::uint32_t b = 0) {
-    add({.offset = offset, .a = a, .b = b, .kind = kind});
+  [[nodiscard]] StepIndex end() const { return program_.steps.end_key(); }
+  void add(const Step& step) {
+    program_.steps.push_back(step);
+    if (program_.has_locations) program_.locations.push_back(location_);
   }
   // Everything but the block's merge instruction and its terminator.
   void add_contents(BlockIndex block);
@@ -31,7 +30,7 @@ class StepWriter {
 
   // Must precede the step that uses the id.
   void use(Id id) {
-    if (id >= origins_.size()) refuse("an operand is outside the module's bound");
+    if (!origins_.has(id)) refuse("an operand is outside the module's bound");
     if (ended_[origins_[id].arm] != 0) reload(id);
   }
 
@@ -41,37 +40,36 @@ class StepWriter {
 
  private:
   struct Origin {
-    Arm arm = 0;              // where the value was last defined or reloaded; 0 never ends
-    std::uint32_t index = 0;  // the defining step, or a label's block plus one
+    Arm arm{};  // where the value was last defined or reloaded
+    StepIndex step{};
   };
+
+  using AssignmentIndex = Index<struct AssignmentTag, Zero::kIsNone>;
 
   struct Assignment {
-    Id phi = 0;
-    Id value = 0;
-    BlockIndex to = 0;
-    std::uint32_t next = 0;
+    Id phi = kNone;
+    Id value = kNone;
+    BlockIndex to{};
+    AssignmentIndex next = kNone;
   };
 
-  void add(const Step& step) {
-    program_.steps.push_back(step);
-    if (program_.has_locations) program_.locations.push_back(location_);
-  }
   void add_definition(Step step, Id result);
   StepKind extended_kind(InstructionView instruction, Offset offset);
-  Step special_step(Step step);
+  Step special_step(Offset offset, IdMask mask);
   void reload(Id id);
   void list_assignments();
 
   Program& program_;
   const Outline& outline_;
-  std::vector<Origin> origins_;         // by id
-  std::vector<std::uint8_t> ended_{0};  // by arm
-  Arm arm_ = 0;
-  std::vector<Assignment> assignments_{1};
-  std::vector<std::uint32_t> first_assignments_;  // by the block that they come from
-  BlockIndex first_block_ = 0;
-  BlockIndex end_block_ = 0;
+  Table<Id, Origin> origins_;
+  Table<Id, BlockIndex> blocks_;  // of labels
+  Table<Arm, std::uint8_t> ended_{0};
+  Arm arm_{};
+  Table<AssignmentIndex, Assignment> assignments_{1};
+  Table<BlockIndex, AssignmentIndex> first_assignments_;  // by the block that they come from
+  BlockIndex first_block_{};
+  BlockIndex end_block_{};
   Location location_;
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

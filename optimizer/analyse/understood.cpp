@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Extensions whose instructions name all that they depend on, and that add no structure to a module.
@@ -86,4 +86,4 @@ StepKind kind_of_extended(InstructionSet set, Word instruction) {
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

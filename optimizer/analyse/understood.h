@@ -4,8 +4,9 @@
 #include <string>
 
 #include "analyse/opcodes.h"
+#include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // These refuse what is not understood.
 void check_extension(const std::string& name);
@@ -14,4 +15,4 @@ InstructionSet instruction_set(const std::string& name);
 
 StepKind kind_of_extended(InstructionSet set, Word instruction);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -3,38 +3,37 @@
 
 #include "emit/writer.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 class FunctionWriter {
  public:
-  FunctionWriter(const Context& context, Writer& writer, Section& code);
+  FunctionWriter(const Contents& contents, Writer& writer, Section& code);
 
   void write(const Body& body);
 
  private:
   // A construct that is being written.
   struct Open {
-    Value node = 0;
-    Id header = 0;
-    Value next_arm = 0;      // of an if, its second arm until that starts; of a switch, the case being written
-    Id next_label = 0;       // of an if, its second arm's label; of a loop, its continue target
-    Id first_arm_end = 0;    // of an if: the block that its first arm leaves from
-    std::uint32_t phis = 0;  // of a loop: where its phis are in the code
-    std::uint32_t phi_count = 0;
+    Value node = kNone;
+    Id header = kNone;
+    // Of an if.
+    Value second_arm = kNone;  // until it starts
+    Id second_label = kNone;
+    Id first_arm_end = kNone;  // the block that the first arm leaves from
+    // Of a switch.
+    Value current_case = kNone;
+    // Of a loop.
+    Id continue_target = kNone;
+    Id back_edge = kNone;
+    Slice phis;  // their words in the code
     bool has_body = false;
   };
 
-  [[nodiscard]] Value first_live(Value value) const {
-    while (value != 0 &&
-           (!graph_[value].is(Node::kLive) || graph_[value].op == kOpNothing || graph_[value].op == kOpSameAs)) {
-      value = graph_[value].next;
-    }
-    return value;
-  }
-  Id& label_of(Value construct) { return labels_[graph_[construct].link]; }
-  [[nodiscard]] Value target_of(Value exit) const { return graph_.exits[graph_[exit].link].target; }
+  [[nodiscard]] Value first_live(Value value) const { return graph_.first_live(value); }
+  Id& label_of(Value construct) { return labels_[graph_[construct].construct_index()]; }
+  Id& block_of(Value exit) { return exit_blocks_[graph_[exit].exit_index()]; }
 
-  // Each of these gives the node to go on with; 0 at the end of a list.
+  // Each of these gives the node to go on with; kNone at the end of a list.
   Value write_node(Value value);
   Value open_if(Value node);
   Value open_guard(Value node);
@@ -65,16 +64,16 @@ class FunctionWriter {
   Writer& writer_;
   Section& code_;
   std::vector<Open> open_;
-  std::vector<Id> labels_;       // by construct: where its exits go, or where a case starts
-  std::vector<Id> exit_blocks_;  // by exit: the block that it leaves from
-  // By value: the block that a handle was last written in, and 0 for any other node. Empty until there is a handle.
-  std::vector<Id> handle_blocks_;
+  Table<ConstructIndex, Id> labels_;  // where its exits go, or where a case starts
+  Table<ExitIndex, Id> exit_blocks_;  // the block that it leaves from
+  // The block that a handle was last written in, and kNone for any other node. Empty until there is a handle.
+  Table<Value, Id> handle_blocks_;
   std::vector<Value> waiting_handles_;
-  Id block_ = 0;                   // 0 between a terminator and the next label
+  Id block_ = kNone;               // kNone between a terminator and the next label
   std::size_t unmerged_loop_ = 0;  // one past its place in `open_`, while its header is the current block
   std::uint32_t nesting_ = 0;
-  Value line_ = 0;
-  Value scope_ = 0;
+  Value line_ = kNone;
+  Value scope_ = kNone;
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

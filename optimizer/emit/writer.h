@@ -1,20 +1,23 @@
 // Writes nodes as instructions: numbers their results, and collects their names and decorations.
 #pragma once
 
-#include <initializer_list>
+#include "ir/contents.h"
 
-#include "specialize/context.h"
-
-namespace whittle {
+namespace whittle::optimizer {
 
 using Section = Buffer<Word>;
 
 void write_words(Section& section, Words words);
 
-inline void write_instruction(Section& section, Word op, std::initializer_list<Word> operands) {
-  Word* words = section.extend(operands.size() + 1);
-  *words++ = first_word(op, operands.size() + 1);
-  for (const Word operand : operands) *words++ = operand;
+constexpr Word word_of(Word word) { return word; }
+constexpr Word word_of(Id id) { return id.number(); }
+
+// Each operand is an id or a literal.
+template <class... Each>
+void write_instruction(Section& section, Word op, Each... operands) {
+  Word* words = section.extend(sizeof...(operands) + 1);
+  *words = first_word(op, sizeof...(operands) + 1);
+  ((*++words = word_of(operands)), ...);
 }
 
 // For an instruction that was written piece by piece from `start`, where a word was left for its opcode.
@@ -22,13 +25,14 @@ void finish_instruction(Section& section, std::uint32_t start, Word op);
 
 class Writer {
  public:
-  explicit Writer(const Context& context);
+  Writer(const Contents& contents, bool keeps_names);
 
   Id new_id() { return next_id_++; }
-  [[nodiscard]] Id bound() const { return next_id_; }
+  // Throws Overreach above SPIR-V's limit.
+  [[nodiscard]] Word bound() const;
   Id id_of(Value value) {
     Id& id = ids_[value];
-    if (id == 0) id = graph_[value].op != kOpSameAs ? new_id() : id_of_original(value);
+    if (id == kNone) id = graph_[value].op != kOpSameAs ? new_id() : id_of_original(value);
     return id;
   }
   // For a node that is written more than once.
@@ -36,25 +40,25 @@ class Writer {
 
   void write(Section& section, Value value) {
     const Node& node = graph_[value];
-    const Words operands = graph_.operands(value);
-    const bool has_type = node.type > Graph::kIsType;
+    const Operands operands = graph_.operands(value);
+    const bool has_type = node.type != kNone;
     const bool has_result = node.is(Node::kHasResult);
     const std::size_t length = 1U + (has_type ? 1 : 0) + (has_result ? 1 : 0) + node.count;
     Word* words = section.extend(length);
     *words++ = first_word(node.op, length);
-    if (has_type) *words++ = id_of(node.type);
-    if (has_result) *words++ = define(value);
-    auto mask = static_cast<std::int32_t>(node.mask);
-    for (const Word operand : operands) {
-      *words++ = (mask & 1) != 0 ? id_of(operand) : operand;
-      mask >>= 1;
+    if (has_type) *words++ = id_of(node.type).number();
+    if (has_result) *words++ = define(value).number();
+    IdMask mask = node.mask;
+    for (const Operand operand : operands) {
+      *words++ = mask.is_id(0) ? id_of(operand).number() : operand.literal();
+      mask = mask.rest();
     }
   }
 
   // The result id for an instruction that is being written.
   Id define(Value value) {
     const Id id = id_of(value);
-    if (graph_[value].traits != Traits::kNone || keeps_names_) annotate(value, id);
+    if (graph_[value].traits != Traits::kPlain || keeps_names_) annotate(value, id);
     return id;
   }
 
@@ -67,12 +71,12 @@ class Writer {
   void annotate(Value value, Id id);
   void write_annotation(const Annotation& annotation, Id id, bool is_decorated);
 
-  const Context& context_;
+  const Contents& contents_;
   const Graph& graph_;
-  std::vector<Id> ids_;
-  std::vector<std::uint32_t> annotations_;
-  Id next_id_ = 1;
+  Table<Value, Id> ids_;
+  std::vector<AnnotationIndex> annotations_;
+  Id next_id_{1};
   bool keeps_names_;
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

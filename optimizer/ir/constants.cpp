@@ -2,7 +2,7 @@
 
 #include <limits>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Larger or deeper variables stay in memory: every copy of one costs a value for each slot.
@@ -10,7 +10,7 @@ constexpr std::uint64_t kMaxSlots = 256;
 constexpr std::uint8_t kMaxSplitDepth = 16;
 
 TypeInfo describe_number(const Program& program, const Instruction& instruction) {
-  const Word bits = instruction.operands[0];
+  const Word bits = instruction.operands[0].literal();
   const bool is_float = instruction.op == spv::OpTypeFloat;
   // Floats that are not of IEEE 754, such as bfloat16, keep the kind kOther: they are moved and merged, never computed.
   const bool has_encoding = is_float && instruction.operands.size() > 1;
@@ -19,7 +19,7 @@ TypeInfo describe_number(const Program& program, const Instruction& instruction)
   TypeInfo info{.bits = static_cast<std::uint8_t>(bits), .has_floats = is_float, .length = 1};
   if (!is_float) {
     info.kind = TypeKind::kInt;
-    info.is_signed = instruction.operands[1] != 0;
+    info.is_signed = instruction.operands[1].literal() != 0;
     info.storage_only = (bits == 8 && !program.has_int8) || (bits == 16 && !program.has_int16);
   } else if (!has_encoding && bits != 8) {
     info.kind = TypeKind::kFloat;
@@ -72,7 +72,7 @@ TypeInfo describe_opaque_numbers(const TypeInfo& component) {
 }
 
 TypeInfo describe(const Graph& graph, const Program& program, const Instruction& instruction) {
-  const Words operands = instruction.operands;
+  const Operands operands = instruction.operands;
   switch (instruction.op) {
     case spv::OpTypeBool:
       return {.kind = TypeKind::kBool,
@@ -88,15 +88,16 @@ TypeInfo describe(const Graph& graph, const Program& program, const Instruction&
     case spv::OpTypeMatrix: {
       TypeInfo info = graph.info(operands[0]);
       const bool is_vector = instruction.op == spv::OpTypeVector;
-      const bool is_short = operands[1] >= 2 && operands[1] <= 4;
+      const Word length = operands[1].literal();
+      const bool is_short = length >= 2 && length <= 4;
       if (is_vector && !is_short) return describe_opaque_numbers(info);
       if (!is_short || (is_vector ? info.bits == 0 || info.length != 1 : info.kind != TypeKind::kVector)) {
         refuse(Cause::kNotUnderstood, "a vector or matrix type has an unusual shape");
       }
       info.kind = is_vector ? TypeKind::kVector : TypeKind::kMatrix;
-      info.length = operands[1];
+      info.length = length;
       info.element = operands[0];
-      info.undef = 0;
+      info.undef = kNone;
       if (!is_vector) {
         info.scalar_kind = TypeKind::kOther;
         info.bits = 0;
@@ -110,10 +111,10 @@ TypeInfo describe(const Graph& graph, const Program& program, const Instruction&
       return {.may_change = graph.info(operands[0]).may_change};
     case spv::OpTypePointer:
     case spv::OpTypeUntypedPointerKHR: {
-      const bool is_address = operands[0] == spv::StorageClassPhysicalStorageBuffer;
+      const bool is_address = operands[0].literal() == spv::StorageClassPhysicalStorageBuffer;
       return {.kind = TypeKind::kPointer,
               .mergeable = is_address,
-              .element = instruction.op == spv::OpTypePointer ? operands[1] : 0,
+              .element = instruction.op == spv::OpTypePointer ? Value(operands[1]) : kNone,
               .slots = is_address ? 1U : 0U};
     }
     case spv::OpTypeCooperativeMatrixKHR:
@@ -134,32 +135,30 @@ TypeInfo describe(const Graph& graph, const Program& program, const Instruction&
 
 }  // namespace
 
-Value make_type(Graph& graph, const Program& program, const Instruction& instruction) {
-  Instruction type = instruction;
-  type.type = Graph::kIsType;
-  const bool is_nominal = type.op == spv::OpTypeStruct || type.op == spv::OpTypeArray ||
-                          type.op == spv::OpTypeRuntimeArray ||
-                          (type.op == spv::OpTypePointer && (type.traits != Traits::kNone || type.operands[1] == 0)) ||
-                          (type.op == spv::OpTypeUntypedPointerKHR && type.traits != Traits::kNone);
+Value make_type(Graph& graph, const Program& program, const Instruction& type) {
+  const bool is_nominal =
+      type.op == spv::OpTypeStruct || type.op == spv::OpTypeArray || type.op == spv::OpTypeRuntimeArray ||
+      (type.op == spv::OpTypePointer && (type.traits != Traits::kPlain || type.operands[1] == kNone)) ||
+      (type.op == spv::OpTypeUntypedPointerKHR && type.traits != Traits::kPlain);
   const Value value = is_nominal ? graph.declare(type) : graph.intern(type);
-  if (graph[value].link == 0) {
-    graph.types.push_back(describe(graph, program, type));
-    graph[value].link = static_cast<std::uint32_t>(graph.types.size() - 1);
-  }
+  if (!graph[value].is_type()) graph[value].attach(graph.types.add(describe(graph, program, type)));
   return value;
 }
 
 Value bool_type(Graph& graph, const Program& program) {
-  return make_type(graph, program, {.op = spv::OpTypeBool, .mask = 0});
+  return make_type(graph, program, {.op = spv::OpTypeBool, .mask = kNoIds});
 }
 
 Value uint_type(Graph& graph, const Program& program) {
-  return make_type(graph, program, {.op = spv::OpTypeInt, .operands = std::array<Word, 2>{32, 0}, .mask = 0});
+  return make_type(graph, program,
+                   {.op = spv::OpTypeInt, .operands = operand_list(literal(32), literal(0)), .mask = kNoIds});
 }
 
 Value pointer_type(Graph& graph, const Program& program, spv::StorageClass storage_class, Value pointee) {
   return make_type(graph, program,
-                   {.op = spv::OpTypePointer, .operands = std::array<Word, 2>{storage_class, pointee}, .mask = 0b10});
+                   {.op = spv::OpTypePointer,
+                    .operands = operand_list(literal(storage_class), pointee),
+                    .mask = literals_then_ids(1)});
 }
 
 Value make_scalar(Graph& graph, Value type, std::uint64_t bits, Id source) {
@@ -171,11 +170,11 @@ Value make_scalar(Graph& graph, Value type, std::uint64_t bits, Id source) {
   }
   if (info.bits == 0 || info.length != 1) refuse("a constant's type is not a scalar");
   bits = info.is_signed ? static_cast<std::uint64_t>(sign_extend(bits, info.bits)) : bits & low_bits(info.bits);
-  const std::array words{static_cast<Word>(bits), static_cast<Word>(bits >> 32U)};
+  const std::array words{literal(static_cast<Word>(bits)), literal(static_cast<Word>(bits >> 32U))};
   return graph.intern({.op = spv::OpConstant,
                        .type = type,
-                       .operands = Words(words).first(info.bits > 32 ? 2 : 1),
-                       .mask = 0,
+                       .operands = Operands(words).first(info.bits > 32 ? 2 : 1),
+                       .mask = kNoIds,
                        .source = source},
                       kFlags);
 }
@@ -183,9 +182,9 @@ Value make_scalar(Graph& graph, Value type, std::uint64_t bits, Id source) {
 Value make_splat(Graph& graph, Value type, std::uint64_t bits) {
   const TypeInfo info = graph.info(type);
   if (info.kind != TypeKind::kVector) return make_scalar(graph, type, bits);
-  std::array<Value, 4> components{};
+  std::array<Operand, 4> components{};
   components.fill(make_scalar(graph, info.element, bits));
-  return make_composite_constant(graph, type, Values(components).first(info.length));
+  return make_composite_constant(graph, type, Operands(components).first(info.length));
 }
 
 Value make_null(Graph& graph, Value type) {
@@ -194,13 +193,13 @@ Value make_null(Graph& graph, Value type) {
 }
 
 Value make_undef(Graph& graph, Value type) {
-  if (graph[type].type != Graph::kIsType) refuse("a value's type is not a type");
-  const std::uint32_t index = graph[type].link;
-  if (graph.types[index].undef == 0) graph.types[index].undef = graph.declare({.op = spv::OpUndef, .type = type});
+  if (!graph[type].is_type()) refuse("a value's type is not a type");
+  const TypeIndex index = graph[type].type_index();
+  if (graph.types[index].undef == kNone) graph.types[index].undef = graph.declare({.op = spv::OpUndef, .type = type});
   return graph.types[index].undef;
 }
 
-Value make_composite_constant(Graph& graph, Value type, Values members, Id source) {
+Value make_composite_constant(Graph& graph, Value type, Operands members, Id source) {
   return graph.intern({.op = spv::OpConstantComposite, .type = type, .operands = members, .source = source},
                       Node::kHasResult | Node::kConstant);
 }
@@ -210,7 +209,7 @@ std::optional<std::uint64_t> splat_bits(const Graph& graph, Value value) {
   if (is_scalar_constant(graph, value)) return bits_of(graph, value);
   if (graph.info_of(value).kind != TypeKind::kVector) return std::nullopt;
   if (graph[value].op == spv::OpConstantNull) return 0;
-  const Values members = graph.operands(value);
+  const Operands members = graph.operands(value);
   if (members.empty() || !is_scalar_constant(graph, members[0]) ||
       std::ranges::any_of(members, [&](Value member) { return member != members[0]; })) {
     return std::nullopt;
@@ -220,21 +219,21 @@ std::optional<std::uint64_t> splat_bits(const Graph& graph, Value value) {
 
 Value member_of_constant(Graph& graph, Value value, std::uint64_t index) {
   const Value type = graph.member_type(graph.type_of(value), index);
-  if (type == 0 || graph.info(type).storage_only) return 0;
+  if (type == kNone || graph.info(type).storage_only) return kNone;
   switch (graph[value].op) {
     case spv::OpConstantNull:
-      return graph.info(type).kind == TypeKind::kPointer ? 0 : make_null(graph, type);
+      return graph.info(type).kind == TypeKind::kPointer ? kNone : make_null(graph, type);
     case spv::OpUndef:
       return make_undef(graph, type);
     case spv::OpConstantComposite:
     case spv::OpSpecConstantComposite:
-      return index < graph[value].count ? graph.operand(value, index) : 0;
+      return index < graph[value].count ? graph.operand(value, index) : kNone;
     case spv::OpConstantCompositeReplicateEXT:
     case spv::OpSpecConstantCompositeReplicateEXT:
       return graph.operand(value, 0);
     default:
-      return 0;
+      return kNone;
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -5,77 +5,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "analyse/program.h"
-#include "ir/containers.h"
+#include "ir/node.h"
 
-namespace whittle {
-
-using Value = std::uint32_t;  // a node's index; 0 for none
-using Values = std::span<const Value>;
-
-// Nodes that are not SPIR-V instructions.
-enum : std::uint16_t {
-  kOpNothing = 0xFF00,  // what is left of a construct or an exit that turned out to be needless
-  kOpIf,                // both arms run to their end
-  kOpGuard,             // one arm, which never does
-  kOpBlock,             // becomes a switch with one case
-  kOpLoopBody,          // a block that ends at its loop's continue target
-  kOpSwitch,            // its arm is a list of cases
-  kOpCase,              // the operands are its literals
-  kOpLoop,              // the end of its arm is the back edge
-  kOpExit,              // `link` indexes Graph::exits
-  kOpSameAs,            // a phi that turned out to equal its first operand
-  kOpSlotPointer,       // points into a variable that lives in slots: see Variables
-  kOpLocation,          // the operands are a line and a scope instruction, or 0
-};
-
-struct Node {
-  enum Flag : std::uint16_t {
-    kHasResult = 1U << 0U,
-    kGlobal = 1U << 1U,     // stands outside the tree, and is valid everywhere
-    kConstant = 1U << 2U,   // its value is known
-    kAvailable = 1U << 3U,  // in the table of shared values, and dominates the end of the tree
-    kLive = 1U << 4U,
-    kReadOnly = 1U << 5U,  // of a pointer
-    kVolatile = 1U << 6U,  // of a pointer
-    kForwardDeclared = 1U << 7U,
-    kMetadata = 1U << 8U,      // a non-semantic instruction outside functions
-    kSourcePhi = 1U << 9U,     // of a phi: the input has one of this type, so it is legal
-    kUnshareable = 1U << 10U,  // of a variable: nothing outside the invocation can read it
-    kTerminates = 1U << 11U,
-    kIndexedDynamically = 1U << 12U,  // of a kOpSlotPointer: its operands index into the array that is its type
-    kMayRepeat = 1U << 13U,           // of the head of a function that a loop may call
-    kOneSlot = 1U << 14U,             // of a kOpSlotPointer: it points to the whole of one slot
-  };
-
-  std::uint16_t op;
-  std::uint16_t flags;
-  std::uint16_t count;  // of operands
-  Traits traits;
-  Value type;
-  std::uint32_t first;  // in the operand pool
-  IdMask mask;
-  Value next;    // in its list
-  Value parent;  // the construct that decides whether it runs
-  Id source;     // whose names and decorations it gets
-  // A type's TypeInfo, a construct's Construct, a function's Body, or the variable that a pointer points into.
-  std::uint32_t link;
-  Value location;
-
-  [[nodiscard]] bool is(Flag flag) const { return (flags & flag) != 0; }
-};
-
-// A node to be made. `operands` must not point into the graph.
-struct Instruction {
-  Word op = 0;
-  Value type = 0;
-  Words operands;
-  IdMask mask = kAllIds;
-  Traits traits{};
-  Id source = 0;
-};
+namespace whittle::optimizer {
 
 enum class TypeKind : std::uint8_t { kOther, kBool, kInt, kFloat, kVector, kMatrix, kArray, kStruct, kPointer };
 
@@ -91,42 +27,41 @@ struct TypeInfo {
   bool may_change = false;    // has a member, at any depth, that is volatile or a built-in that changes
   std::uint8_t depth = 0;
   std::uint32_t length = 0;  // members; 1 for a scalar, 0 if unknown
-  Value element = 0;         // of a vector, matrix, array or pointer
+  Value element = kNone;     // of a vector, matrix, array or pointer
   std::uint32_t slots = 0;   // how many a variable splits into; 0 if it must stay in memory
-  Value undef = 0;
+  Value undef = kNone;
 
   [[nodiscard]] bool is_aggregate() const { return kind == TypeKind::kArray || kind == TypeKind::kStruct; }
   [[nodiscard]] bool is_composite() const { return kind >= TypeKind::kVector && kind <= TypeKind::kStruct; }
 };
 
 struct Construct {
-  std::array<Value, 2> arms{};   // the first node of each list
-  Value phis = 0;                // a list; those of a case stand at its start, all others at the construct's end
-  Value loop_phis = 0;           // a list; each has the value on entry, then that on the back edge
-  std::uint32_t first_exit = 0;  // in Graph::exits, in the order of the phis' operands
+  std::array<Value, 2> arms{};  // the first node of each list
+  Value phis = kNone;           // a list; those of a case stand at its start, all others at the construct's end
+  Value loop_phis = kNone;      // a list; each has the value on entry, then that on the back edge
+  ExitIndex first_exit{};       // its exits are in the order of the phis' operands
   std::uint32_t exit_count = 0;
-  Offset merge = 0;      // the input's merge instruction, for its control operands
+  Offset merge = kNone;  // the input's merge instruction, for its control operands
   bool negated = false;  // the first arm runs if the condition is false
   bool is_default = false;
   bool is_fallen_into = false;
-  Value arm_begin = 0;  // of a guard: its arm was built from the nodes in this range
-  Value arm_end = 0;
+  Value arm_begin = kNone;  // of a guard: its arm was built from the nodes in this range
+  Value arm_end = kNone;
 };
 
 struct Exit {
-  Value node = 0;
-  Value target = 0;
+  Value node = kNone;
+  Value target = kNone;
 };
 
 // A function of the output.
 struct Body {
-  Value function = 0;
-  FunctionIndex source = 0;
-  Value head = 0;  // the node before its code; 0 if it is only declared
+  Value function = kNone;
+  FunctionIndex source{};
+  Value head = kNone;  // the node before its code; kNone if it is only declared
   std::vector<Value> parameters;
   std::vector<Value> variables;
-  std::uint32_t first_root = 0;  // in Graph::roots
-  std::uint32_t end_root = 0;
+  Slice roots;  // of Graph::roots
 };
 
 // A node that may be live though nothing uses its result.
@@ -148,48 +83,87 @@ class Graph {
 
   Node& operator[](Value value) { return nodes_[value]; }
   const Node& operator[](Value value) const { return nodes_[value]; }
-  [[nodiscard]] Value size() const { return nodes_.size(); }
+  // The value that the next node will have.
+  [[nodiscard]] Value end() const { return nodes_.end_key(); }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
 
   // Valid until the next node is made.
-  [[nodiscard]] std::span<Word> operands(Value value) const {
-    return operands_.slice(nodes_[value].first, nodes_[value].count);
+  [[nodiscard]] Operands operands(Value value) const {
+    return operands_.slice(nodes_[value].first_operand_, nodes_[value].count);
   }
-  [[nodiscard]] Word operand(Value value, std::size_t index) const { return operands_[nodes_[value].first + index]; }
-  void set_operands(Value value, Words operands, IdMask mask);
+  [[nodiscard]] Value operand(Value value, std::size_t index) const {
+    return operands_[nodes_[value].first_operand_ + index];
+  }
+  [[nodiscard]] Word literal_operand(Value value, std::size_t index) const {
+    return operands_[nodes_[value].first_operand_ + index].literal();
+  }
+  // Calls visit(value) for each operand that is not a literal. It must make no node.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_value_in(Value user, Visit visit) const {
+    IdMask mask = nodes_[user].mask;
+    for (const Value operand : operands(user)) {
+      if (mask.is_id(0)) visit(operand);
+      mask = mask.rest();
+    }
+  }
+  void set_operand(Value value, std::size_t index, Operand operand) {
+    operands_[nodes_[value].first_operand_ + index] = operand;
+  }
+  void set_operands(Value value, Operands operands, IdMask mask);
 
   // Anything that is not a type gets a TypeInfo of kind kOther.
-  [[nodiscard]] const TypeInfo& info(Value type) const {
-    return types[nodes_[type].type == kIsType ? nodes_[type].link : 0];
-  }
+  [[nodiscard]] const TypeInfo& info(Value type) const { return types[nodes_[type].type_index()]; }
   [[nodiscard]] const TypeInfo& info_of(Value value) const { return info(type_of(value)); }
   [[nodiscard]] Value type_of(Value value) const { return nodes_[value].type; }
-  // 0 if there is no such member.
+  // kNone if there is no such member.
   [[nodiscard]] Value member_type(Value type, std::uint64_t index) const {
     const TypeInfo& composite = info(type);
-    if (!composite.is_composite() || index >= composite.length) return 0;
+    if (!composite.is_composite() || index >= composite.length) return kNone;
     return composite.kind == TypeKind::kStruct ? operand(type, index) : composite.element;
   }
-  Construct& construct(Value value) { return constructs[nodes_[value].link]; }
-  [[nodiscard]] const Construct& construct(Value value) const { return constructs[nodes_[value].link]; }
+  // Nothing unless `value` is a pointer into memory.
+  [[nodiscard]] std::optional<Word> storage_class_of(Value value) const {
+    return info_of(value).kind == TypeKind::kPointer ? std::optional(literal_operand(type_of(value), 0)) : std::nullopt;
+  }
+
+  Construct& construct(Value value) { return constructs[nodes_[value].construct_index()]; }
+  [[nodiscard]] const Construct& construct(Value value) const { return constructs[nodes_[value].construct_index()]; }
+  [[nodiscard]] std::span<const Exit> exits_of(const Construct& left) const {
+    return exits.between(left.first_exit, left.first_exit + left.exit_count);
+  }
+  [[nodiscard]] Value target_of(Value exit) const { return exits[nodes_[exit].exit_index()].target; }
+  [[nodiscard]] const Body& body_of(Value function) const { return bodies[nodes_[function].body_index()]; }
+  [[nodiscard]] std::span<const Root> roots_of(const Body& body) const {
+    return roots.slice(body.roots.first, body.roots.count);
+  }
+
+  // The first node from `value` on in its list that will be written. Needs liveness.
+  [[nodiscard]] Value first_live(Value value) const {
+    while (value != kNone &&
+           (!nodes_[value].is(Node::kLive) || nodes_[value].op == kOpNothing || nodes_[value].op == kOpSameAs))
+      value = nodes_[value].next;
+    return value;
+  }
 
   // Makes a node that is in no list.
   Value make(const Instruction& instruction, std::uint16_t flags) {
-    const std::uint32_t first = operands_.size();
-    Word* copy = operands_.extend(instruction.operands.size());
-    for (const Word word : instruction.operands) *copy++ = word;
-    nodes_.push({.op = static_cast<std::uint16_t>(instruction.op),
-                 .flags = flags,
-                 .count = static_cast<std::uint16_t>(instruction.operands.size()),
-                 .traits = instruction.traits,
-                 .type = instruction.type,
-                 .first = first,
-                 .mask = instruction.mask,
-                 .next = 0,
-                 .parent = parent,
-                 .source = instruction.source,
-                 .link = 0,
-                 .location = location});
-    return nodes_.size() - 1;
+    const std::uint32_t first_operand = operands_.size();
+    Operand* copy = operands_.extend(instruction.operands.size());
+    for (const Operand each : instruction.operands) *copy++ = each;
+    Node& node = *nodes_.extend(1);
+    node.first_operand_ = first_operand;
+    node.attach(Node::Attached::kNothing, 0);
+    node.traits = instruction.traits;
+    node.op = static_cast<std::uint16_t>(instruction.op);
+    node.flags = flags;
+    node.count = static_cast<std::uint16_t>(instruction.operands.size());
+    node.mask = instruction.mask;
+    node.type = instruction.type;
+    node.next = kNone;
+    node.parent = parent;
+    node.source = instruction.source;
+    node.location = location;
+    return end() - 1;
   }
 
   Value append_unrooted(const Instruction& instruction, std::uint16_t flags = Node::kHasResult) {
@@ -240,7 +214,7 @@ class Graph {
     std::uint32_t exits;
   };
   [[nodiscard]] Checkpoint checkpoint() const {
-    return {size(),
+    return {end(),
             tail,
             appended,
             roots.size(),
@@ -249,21 +223,18 @@ class Graph {
   }
   void roll_back(const Checkpoint& checkpoint);
 
-  // Stands in a type's `type` field. Node 1 exists for this purpose alone.
-  static constexpr Value kIsType = 1;
-
-  std::vector<TypeInfo> types{1};
-  std::vector<Construct> constructs{1};
-  std::vector<Exit> exits;
-  std::vector<Body> bodies;
+  Table<TypeIndex, TypeInfo> types{1};
+  Table<ConstructIndex, Construct> constructs;
+  Table<ExitIndex, Exit> exits;
+  Table<BodyIndex, Body> bodies;
   std::vector<Value> metadata;  // in the order to write them
   Buffer<Root> roots{256};
   Buffer<Value> globals{256};  // each after all that it names; a forward-declared pointer is listed twice
 
   // Where append() puts nodes.
-  Value tail = 0;
-  Value parent = 0;
-  Value location = 0;
+  Value tail = kNone;
+  Value parent = kNone;
+  Value location = kNone;
   bool everything_is_a_root = false;
   std::uint32_t appended = 0;  // how many nodes the tree has
 
@@ -278,16 +249,19 @@ class Graph {
   void grow_table();
 
   std::uint32_t room_;
-  Buffer<Node> nodes_{room_};
-  Buffer<Word> operands_{2 * room_};
+  Buffer<Node, Value> nodes_{room_};
+  Buffer<Operand> operands_{2 * room_};
   // What the table holds that is not stale.
   Buffer<Bucket> available_{512};
   Buffer<Bucket> interned_{256};
   std::unique_ptr<Bucket[]> table_;
   std::uint32_t table_mask_ = 0;
   std::uint32_t spare_buckets_ = 0;  // until it is half full
-  Value last_global_ = 0;
+  Value last_global_ = kNone;
   std::uint32_t global_operands_end_ = 0;
 };
 
-}  // namespace whittle
+// The node that stands for each id of the input. Without recursion, no id is needed in two calls at once.
+using Bindings = SparseTable<Id, Value>;
+
+}  // namespace whittle::optimizer

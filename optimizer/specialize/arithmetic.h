@@ -7,7 +7,7 @@
 
 #include "words/words.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // GLSL.std.450's instructions are numbered from here, after the core opcodes.
 inline constexpr Word kGlsl = 0x10000;
@@ -26,4 +26,4 @@ std::optional<std::uint64_t> evaluate_float(const ScalarOperation& operation);
 // Zero or normal: no driver may flush or otherwise alter it.
 bool is_ordinary_float(std::uint64_t bits, unsigned width);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

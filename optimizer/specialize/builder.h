@@ -4,7 +4,7 @@
 
 #include "specialize/context.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 class Builder {
  public:
@@ -33,14 +33,14 @@ class Builder {
   struct Lane {
     static constexpr Word kScalar = ~Word{0};
 
-    Value value = 0;
+    Value value = kNone;
     Word index = kScalar;
 
     bool operator==(const Lane&) const = default;
   };
   using Lanes = std::array<Lane, 4>;
 
-  // Each rule gives 0 where it does not apply.
+  // Each rule gives kNone where it does not apply.
 
   // algebra.cpp
   Value simplify(const Instruction& instruction);
@@ -53,10 +53,12 @@ class Builder {
   Value simplify_select(const Instruction& instruction);
   Value simplify_bitcast(const Instruction& instruction);
   Value simplify_dynamic_index(const Instruction& instruction);
-  Value add_with_operands(const Instruction& instruction, Words operands);
+  Value add_with_operands(const Instruction& instruction, Operands operands);
   // Builds `op` in place of `original`.
-  Value rebuild(const Instruction& original, Word op, Words operands, IdMask mask = kAllIds);
-  [[nodiscard]] Value if_of_type(Value value, Value type) const { return graph_.type_of(value) == type ? value : 0; }
+  Value rebuild(const Instruction& original, Word op, Operands operands, IdMask mask = kAllIds);
+  [[nodiscard]] Value if_of_type(Value value, Value type) const {
+    return graph_.type_of(value) == type ? value : kNone;
+  }
 
   // composites.cpp
   Lane trace(Value vector, Word index);
@@ -79,4 +81,4 @@ class Builder {
   bool shares_;
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

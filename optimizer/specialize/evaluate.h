@@ -3,10 +3,10 @@
 
 #include "ir/constants.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
-// Gives a constant, or 0 if the result is undefined, may differ between drivers, or is of a type that has no
+// Gives a constant, or kNone if the result is undefined, may differ between drivers, or is of a type that has no
 // constants. An OpExtInst must be of GLSL.std.450. Never appends to the tree.
 Value evaluate(Graph& graph, const Instruction& instruction);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

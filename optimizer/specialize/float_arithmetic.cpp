@@ -6,9 +6,10 @@
 #include <bit>
 #include <cstdlib>
 
+#include "analyse/opcodes.h"
 #include "specialize/arithmetic.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 using Bits = std::uint64_t;
@@ -107,17 +108,22 @@ std::int64_t rank(Bits bits, unsigned width) {
 }
 
 Outcome compare(Word op, std::int64_t a, std::int64_t b) {
-  // Each unordered comparison follows its ordered one, and without NaNs they agree.
-  switch (op & ~1U) {
+  // Without NaNs, ordered and unordered comparisons agree.
+  switch (op) {
     case spv::OpFOrdEqual:
+    case spv::OpFUnordEqual:
       return a == b;
     case spv::OpFOrdNotEqual:
+    case spv::OpFUnordNotEqual:
       return a != b;
     case spv::OpFOrdLessThan:
+    case spv::OpFUnordLessThan:
       return a < b;
     case spv::OpFOrdGreaterThan:
+    case spv::OpFUnordGreaterThan:
       return a > b;
     case spv::OpFOrdLessThanEqual:
+    case spv::OpFUnordLessThanEqual:
       return a <= b;
     default:
       return a >= b;
@@ -146,7 +152,7 @@ std::optional<std::uint64_t> evaluate_float(const ScalarOperation& operation) {
   const auto [x, y, z, unused] = operation.operands;
   if (width < 16 || !is_ordinary_float(x, width) || !is_ordinary_float(y, width) || !is_ordinary_float(z, width))
     return std::nullopt;
-  if (operation.op >= spv::OpFOrdEqual && operation.op <= spv::OpFUnordGreaterThanEqual) {
+  if (is_among<opcodes::kFloatComparison>(operation.op)) {
     return compare(operation.op, rank(x, width), rank(y, width));
   }
   const Exact a = decode(x, width);
@@ -194,4 +200,4 @@ std::optional<std::uint64_t> evaluate_float(const ScalarOperation& operation) {
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -3,7 +3,7 @@
 #include <functional>
 #include <utility>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Each guard that becomes an if nests all that follows it one level deeper.
@@ -17,11 +17,11 @@ Flow::Flow(Context& context, Slots& slots) : context_(context), graph_(context.g
 }
 
 Value Flow::start_function() {
-  slots_.undo(0);
-  slots_.set_scope(0);
-  graph_.forget_from(0);
-  graph_.parent = 0;
-  graph_.location = 0;
+  slots_.undo({});
+  slots_.set_scope({});
+  graph_.forget_from(kNone);
+  graph_.parent = kNone;
+  graph_.location = kNone;
   graph_.parent = graph_.tail = graph_.make({.op = kOpNothing}, 0);
   scopes_.assign(1, {.node = graph_.tail});
   reachable_ = true;
@@ -29,12 +29,12 @@ Value Flow::start_function() {
 }
 
 Construct& Flow::add_construct(Value node) {
-  graph_[node].link = static_cast<std::uint32_t>(graph_.constructs.size());
-  return graph_.constructs.emplace_back();
+  graph_[node].attach(graph_.constructs.add());
+  return graph_.constructs.back();
 }
 
 // While a construct is open, its current arm follows it in the list.
-Flow::Scope& Flow::open(std::uint16_t op, Words operands, Offset merge) {
+Flow::Scope& Flow::open(std::uint16_t op, Operands operands, Offset merge) {
   Scope& scope = scopes_.emplace_back();
   scope.checkpoint = graph_.checkpoint();
   const Value node = graph_.append_unrooted({.op = op, .operands = operands}, 0);
@@ -59,14 +59,14 @@ Flow::Scope Flow::pop() {
 
 Value Flow::take_list(Value owner) {
   graph_.tail = owner;
-  return std::exchange(graph_[owner].next, 0);
+  return std::exchange(graph_[owner].next, kNone);
 }
 
 void Flow::abandon() {
   const Scope scope = pop();
   slots_.undo(scope.trail);
   for (; pending_.size() > scope.first_pending; pending_.pop_back()) {
-    if (pending_.back().target < scopes_.size()) --scopes_[pending_.back().target].exit_count;
+    if (scopes_.has(pending_.back().target)) --scopes_[pending_.back().target].exit_count;
   }
   changes_.truncate(scope.first_change);
   graph_.roll_back(scope.checkpoint);
@@ -93,7 +93,7 @@ void Flow::bury_pending(const Scope& scope) {
 
 void Flow::open_if(Value condition, Offset merge) {
   const bool negated = graph_[condition].op == spv::OpLogicalNot;
-  const Value node = open(kOpIf, std::array{negated ? graph_.operand(condition, 0) : condition}, merge).node;
+  const Value node = open(kOpIf, operand_list(negated ? graph_.operand(condition, 0) : condition), merge).node;
   graph_.construct(node).negated = negated;
 }
 
@@ -103,7 +103,7 @@ void Flow::make_guard(const Scope& scope, Value arm, bool is_second_arm) {
   guard.arms[0] = arm;
   guard.negated = guard.negated != is_second_arm;
   guard.arm_begin = scope.arm_begin;
-  guard.arm_end = graph_.size();
+  guard.arm_end = graph_.end();
   for (std::size_t i = pending_.size(); i > scope.first_pending && pending_[i - 1].node >= scope.arm_begin; --i) {
     context_.spend(1);
     pending_[i - 1].guards = std::min(pending_[i - 1].guards + 1, kBuried);
@@ -119,7 +119,7 @@ bool Flow::start_second_arm() {
   scope.first_tail = graph_.tail;
   scope.first_arm = take_list(scope.node);
   if (reachable_) {
-    scope.arm_begin = graph_.size();
+    scope.arm_begin = graph_.end();
     return true;
   }
   make_guard(scope, scope.first_arm, false);
@@ -147,7 +147,7 @@ void Flow::close_if() {
 }
 
 ScopeIndex Flow::open_block(Owner callee, bool is_loop_body) {
-  open(is_loop_body ? kOpLoopBody : kOpBlock, {}, 0).callee = callee;
+  open(is_loop_body ? kOpLoopBody : kOpBlock, {}, kNone).callee = callee;
   return innermost();
 }
 
@@ -172,7 +172,7 @@ bool Flow::close_block() {
   }
   add_construct(scope.node).arms[0] = take_list(scope.node);
   if (!is_loop_body)
-    graph_.set_operands(scope.node, std::array{make_scalar(graph_, uint_type(graph_, context_.program), 0)}, kAllIds);
+    graph_.set_operands(scope.node, operand_list(make_scalar(graph_, uint_type(graph_, context_.program), 0)), kAllIds);
   close_breakable(scope, index);
   return is_loop_body;
 }
@@ -194,7 +194,7 @@ void Flow::dissolve(const Scope& scope, ScopeIndex index) {
     graph_.forget_from(std::ranges::min(edges_, {}, &PendingExit::node).node);
     // The block stays the reason why the guards around its exits are live.
     Construct& block = add_construct(scope.node);
-    block.first_exit = static_cast<std::uint32_t>(graph_.exits.size());
+    block.first_exit = graph_.exits.end_key();
     block.exit_count = static_cast<std::uint32_t>(edges_.size());
     for (const PendingExit& exit : edges_) graph_.exits.push_back({.node = exit.node, .target = scope.node});
     const Nested nested = nest(graph_[scope.node].next, edges_);
@@ -214,7 +214,7 @@ Flow::Nested Flow::nest(Value head, std::span<const PendingExit> exits) {
   Value node = head;
   for (; graph_[node].op != kOpGuard || !holds_exit(graph_.construct(node)); node = graph_[node].next) {
     context_.spend(1);
-    if (graph_[node].next != 0) continue;
+    if (graph_[node].next != kNone) continue;
     const auto exit = std::ranges::find(exits, node, &PendingExit::node);
     if (exit == exits.end()) return {.last = node};
     graph_[node].op = kOpNothing;
@@ -234,7 +234,7 @@ Flow::Nested Flow::nest(Value head, std::span<const PendingExit> exits) {
   }
   construct.arms[1] = rest;
   graph_[node].op = kOpIf;
-  graph_[node].next = 0;
+  graph_[node].next = kNone;
   return {.last = node, .changes = merge(node, std::array{*first.changes, *second.changes})};
 }
 
@@ -256,12 +256,11 @@ void Flow::close_breakable(const Scope& scope, ScopeIndex index) {
   const bool runs_once = op == kOpBlock || op == kOpLoopBody;
   graph_.forget_from(runs_once ? std::ranges::min(edges_, {}, &PendingExit::node).node : scope.node);
   Construct& construct = graph_.construct(scope.node);
-  construct.first_exit = static_cast<std::uint32_t>(graph_.exits.size());
+  construct.first_exit = graph_.exits.end_key();
   construct.exit_count = static_cast<std::uint32_t>(edges_.size());
   paths_.clear();
   for (const PendingExit& edge : edges_) {
-    graph_[edge.node].link = static_cast<std::uint32_t>(graph_.exits.size());
-    graph_.exits.push_back({.node = edge.node, .target = scope.node});
+    graph_[edge.node].attach(graph_.exits.add(Exit{.node = edge.node, .target = scope.node}));
     paths_.push_back(edge.changes);
   }
   reachable_ = !edges_.empty();
@@ -291,16 +290,16 @@ void Flow::resume_crossing_exits(Value node, std::span<const PendingExit> edges,
     }
     const Slot flag{.type = bool_type(graph_, context_.program)};
     context_.spend(edges.size());
-    columns_.truncate(0);
+    columns_.clear();
     for (const PendingExit& edge : edges) columns_.push(make_scalar(graph_, flag.type, edge.target == target ? 1 : 0));
-    open_if(add_phi(node, graph_.construct(node).phis, flag, columns_.from(0)), 0);
+    open_if(add_phi(node, graph_.construct(node).phis, flag, columns_.all()), kNone);
     exit(target);
     start_second_arm();
   }
 }
 
 ScopeIndex Flow::open_switch(Value selector, Offset merge) {
-  open(kOpSwitch, std::array{selector}, merge);
+  open(kOpSwitch, operand_list(selector), merge);
   reachable_ = false;
   return innermost();
 }
@@ -311,16 +310,18 @@ void Flow::open_case(Words literals, bool is_default) {
   slots_.undo(scope.trail);
   graph_.forget_from(scope.node);
   graph_.parent = scope.node;
-  const Value node = graph_.make({.op = kOpCase, .operands = literals, .mask = 0}, 0);
+  columns_.clear();
+  std::ranges::transform(literals, columns_.extend(literals.size()), literal);
+  const Value node = graph_.make({.op = kOpCase, .operands = columns_.all(), .mask = kNoIds}, 0);
   Construct& construct = add_construct(node);
   construct.is_default = is_default;
   construct.is_fallen_into = reachable_;
-  if (scope.first_tail != 0) {
-    graph_.construct(scope.first_tail).arms[0] = std::exchange(graph_[scope.first_tail].next, node);
+  if (scope.last_case != kNone) {
+    graph_.construct(scope.last_case).arms[0] = std::exchange(graph_[scope.last_case].next, node);
   } else {
-    scope.first_arm = node;
+    graph_.construct(scope.node).arms[0] = node;
   }
-  scope.first_tail = graph_.tail = node;
+  scope.last_case = graph_.tail = node;
   if (reachable_) apply(merge(node, std::array{Changes{}, fallen}));
   reachable_ = true;
 }
@@ -328,8 +329,7 @@ void Flow::open_case(Words literals, bool is_default) {
 void Flow::close_switch() {
   const ScopeIndex index = innermost();
   const Scope scope = pop();
-  graph_.construct(scope.first_tail).arms[0] = take_list(scope.first_tail);
-  graph_.construct(scope.node).arms[0] = scope.first_arm;
+  graph_.construct(scope.last_case).arms[0] = take_list(scope.last_case);
   graph_.tail = scope.node;
   close_breakable(scope, index);
 }
@@ -338,7 +338,7 @@ ScopeIndex Flow::open_loop(Offset merge, std::span<const SlotIndex> carried) {
   const Value node = open(kOpLoop, {}, merge).node;
   context_.spend(carried.size());
   for (const SlotIndex index : carried) {
-    std::array<Value, 2> incoming{slots_[index].value, 0};
+    const std::array incoming = operand_list(slots_[index].value, kNone);
     slots_.set(index, add_phi(node, graph_.construct(node).loop_phis, slots_[index], incoming));
   }
   return innermost();
@@ -351,15 +351,15 @@ void Flow::close_loop(std::span<const SlotIndex> carried) {
   for (std::size_t i = carried.size(); i-- > 0; phi = graph_[phi].next) {
     const Value entry = graph_.operand(phi, 0);
     const Value again = slots_[carried[i]].value;
-    graph_.operands(phi)[1] = again;
-    if (entry == 0 || (again != phi && again != entry)) continue;
+    graph_.set_operand(phi, 1, again);
+    if (entry == kNone || (again != phi && again != entry)) continue;
     if (!graph_[entry].is(Node::kGlobal) && !may_stand_for(graph_[entry].traits, graph_[phi].traits)) continue;
     graph_[phi].op = kOpSameAs;
     graph_[phi].count = 1;
-    graph_[phi].parent = 0;
+    graph_[phi].parent = kNone;
   }
   graph_.construct(scope.node).arms[0] = take_list(scope.node);
   close_breakable(scope, index);
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -9,9 +9,9 @@
 
 #include "specialize/slots.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
-using ScopeIndex = std::uint32_t;
+using ScopeIndex = Index<struct ScopeTag, Zero::kIsFirst>;
 
 class Flow {
  public:
@@ -21,7 +21,7 @@ class Flow {
   Value start_function();
 
   [[nodiscard]] bool reachable() const { return reachable_; }
-  [[nodiscard]] ScopeIndex innermost() const { return static_cast<ScopeIndex>(scopes_.size() - 1); }
+  [[nodiscard]] ScopeIndex innermost() const { return scopes_.end_key() - 1; }
   // Counts the paths that end other than by an exit.
   [[nodiscard]] std::uint32_t dead_ends() const { return dead_ends_; }
   // Counts those, and the exits whose targets are still open.
@@ -38,7 +38,7 @@ class Flow {
   void close_if();
 
   // Leaving it ends the life of the slots of `callee`. A loop's body may end at the loop's continue target.
-  ScopeIndex open_block(Owner callee = kNoOwner, bool is_loop_body = false);
+  ScopeIndex open_block(Owner callee = kNone, bool is_loop_body = false);
   // Whether it became a loop's body, rather than disappearing.
   bool close_block();
 
@@ -60,40 +60,43 @@ class Flow {
   struct Changes {
     std::uint32_t first = 0;
     std::uint32_t count = 0;
-    Owner ended = kNoOwner;  // its slots are undefined
+    Owner ended = kNone;  // its slots are undefined
   };
 
   struct PendingExit {
-    Value node = 0;
-    ScopeIndex target = 0;
+    Value node = kNone;
+    ScopeIndex target{};
     Changes changes;
     std::uint32_t guards = 0;  // around it, inside its target; kBuried once anything else is
   };
   static constexpr std::uint32_t kBuried = 1U << 16U;
 
   struct Scope {
-    Value node = 0;
-    Value outer_parent = 0;
-    TrailMark trail = 0;
+    Value node = kNone;
+    Value outer_parent = kNone;
+    TrailMark trail{};
     std::uint32_t first_pending = 0;
     std::uint32_t first_change = 0;
     std::uint32_t exit_count = 0;
-    Owner callee = kNoOwner;
+    Owner callee = kNone;
     Graph::Checkpoint checkpoint{};
-    Value arm_begin = 0;    // the first node of the current arm
-    Value first_arm = 0;    // an if's first arm, or a switch's first case
-    Value first_tail = 0;   // the last node of that arm, or the switch's last case
-    Changes first_changes;  // of an if's first arm
+    Value arm_begin = kNone;  // the first node of the current arm
+    // Of an if, once its first arm has ended.
+    Value first_arm = kNone;
+    Value first_tail = kNone;
+    Changes first_changes;
+    // Of a switch.
+    Value last_case = kNone;
   };
 
   // The end of a list whose guards have been turned into ifs.
   struct Nested {
-    Value last = 0;
+    Value last = kNone;
     std::optional<Changes> changes;  // if it reaches the block's end
   };
 
   // flow.cpp
-  Scope& open(std::uint16_t op, Words operands, Offset merge);
+  Scope& open(std::uint16_t op, Operands operands, Offset merge);
   Scope pop();
   Construct& add_construct(Value node);
   Value take_list(Value owner);
@@ -108,22 +111,22 @@ class Flow {
   Changes record(const Scope& scope, bool is_innermost);
   // Makes the phis of `node`. The slots must be as they were at the start of the paths.
   Changes merge(Value node, std::span<const Changes> paths);
-  Value merge_column(Value node, const Slot& slot, std::span<Value> column);
-  Value add_phi(Value node, Value& list, const Slot& slot, std::span<Value> incoming);
+  Value merge_column(Value node, const Slot& slot, Operands column);
+  Value add_phi(Value node, Value& list, const Slot& slot, Operands incoming);
   void apply(Changes changes);
 
   Context& context_;
   Graph& graph_;
   Slots& slots_;
-  std::vector<Scope> scopes_;
+  Table<ScopeIndex, Scope> scopes_;
   std::vector<PendingExit> pending_;
   std::vector<PendingExit> edges_;
   std::vector<Changes> paths_;
   Buffer<Change> changes_{512};
   Buffer<SlotIndex> merged_slots_{64};
-  Buffer<Value> columns_{256};
+  Buffer<Operand> columns_{256};
   bool reachable_ = true;
   std::uint32_t dead_ends_ = 0;
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

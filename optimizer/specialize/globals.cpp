@@ -2,7 +2,7 @@
 
 #include "specialize/evaluate.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // These may be members of a constant that is not a specialization constant, though the walk may not know their values.
@@ -25,7 +25,7 @@ Globals::Globals(Context& context)
 }
 
 inline bool Globals::push_missing(Id id) {
-  if (context_.bindings[id] != 0) return false;
+  if (context_.bindings[id] != kNone) return false;
   stack_.push(id);
   return true;
 }
@@ -35,7 +35,7 @@ bool Globals::push_ids_in_decorations(Id id) {
   bool pushed = false;
   program_.for_each_id_in_decorations(id, [&](Id operand) {
     const Definition& definition = program_.definition(operand);
-    if ((definition.flags & Definition::kGlobal) != 0 && definition.offset < program_.definitions[id].offset)
+    if (definition.is(Definition::kGlobal) && definition.offset < program_.definitions[id].offset)
       pushed |= push_missing(operand);
   });
   return pushed;
@@ -45,19 +45,19 @@ bool Globals::push_ids_in_decorations(Id id) {
 inline bool Globals::try_to_bind(Id id) {
   const Definition& definition = program_.definitions[id];
   const InstructionView source = program_.at(definition.offset);
-  if ((definition.flags & Definition::kForwardDeclared) != 0 && source.opcode() == spv::OpTypePointer) {
+  if (definition.is(Definition::kForwardDeclared) && source.opcode() == spv::OpTypePointer) {
     context_.bindings.at(id) = open_pointer(id, source);
     return true;
   }
   const Id type = source.type();
   const Words operands = source.operands();
   const IdMask mask = definition.id_mask();
-  bool waits = type != 0 && push_missing(type);
-  operands_.truncate(0);
-  Word* resolved = operands_.extend(operands.size());
+  bool waits = type != kNone && push_missing(type);
+  operands_.clear();
+  Operand* resolved = operands_.extend(operands.size());
   for (std::size_t i = operands.size(); i-- > 0;) {
-    resolved[i] = is_id(mask, i) ? context_.bindings[operands[i]] : operands[i];
-    waits |= resolved[i] == 0 && is_id(mask, i) && push_missing(operands[i]);
+    resolved[i] = mask.is_id(i) ? Operand(context_.bindings[Id(operands[i])]) : literal(operands[i]);
+    waits |= resolved[i] == kNone && mask.is_id(i) && push_missing(Id(operands[i]));
   }
   if (program_.has_id_decorations) [[unlikely]]
     waits |= push_ids_in_decorations(id);
@@ -66,7 +66,7 @@ inline bool Globals::try_to_bind(Id id) {
     return false;
   context_.bindings.at(id) = make({.op = source.opcode(),
                                    .type = context_.bindings[type],
-                                   .operands = operands_.from(0),
+                                   .operands = operands_.all(),
                                    .mask = mask,
                                    .traits = definition.traits,
                                    .source = id});
@@ -74,39 +74,35 @@ inline bool Globals::try_to_bind(Id id) {
 }
 
 Value Globals::bind_with_needs(Id id) {
-  if ((program_.definitions[id].flags & Definition::kGlobal) == 0) {
+  if (!program_.definitions[id].is(Definition::kGlobal)) {
     refuse(grammar::name(program_.defining(id).opcode()) + " is named where a type, a constant or a variable must be");
   }
-  stack_.truncate(0);
+  stack_.clear();
   stack_.push(id);
   while (!stack_.empty() || !open_pointers_.empty()) {
     if (stack_.empty()) {
       const Id pointer = open_pointers_.back();
       if (!is_open_pointer(context_.bindings[pointer]) || try_to_complete_pointer(pointer)) open_pointers_.pop_back();
-    } else if (context_.bindings[stack_.back()] != 0 || try_to_bind(stack_.back())) {
+    } else if (context_.bindings[stack_.back()] != kNone || try_to_bind(stack_.back())) {
       stack_.pop();
     }
   }
   return context_.bindings[id];
 }
 
-std::vector<Word> Globals::resolve_all(Words operands, IdMask mask) {
-  std::vector<Word> resolved(operands.begin(), operands.end());
-  for (std::size_t i = 0; i < resolved.size(); ++i) {
-    if (is_id(mask, i)) resolved[i] = resolve(resolved[i]);
-  }
-  return resolved;
+std::vector<Operand> Globals::resolve_all(Words operands, IdMask mask) {
+  return translate(operands, mask, [&](Id id) { return resolve(id); });
 }
 
 bool Globals::is_open_pointer(Value type) const {
-  return graph_[type].is(Node::kForwardDeclared) && graph_.operand(type, 1) == 0;
+  return graph_[type].is(Node::kForwardDeclared) && graph_.operand(type, 1) == kNone;
 }
 
 Value Globals::open_pointer(Id id, InstructionView source) {
   const Value pointer = make_type(graph_, program_,
                                   {.op = spv::OpTypePointer,
-                                   .operands = std::array<Word, 2>{source[2], 0},
-                                   .mask = 0b10,
+                                   .operands = operand_list(literal(source[2]), kNone),
+                                   .mask = literals_then_ids(1),
                                    .traits = program_.definitions[id].traits,
                                    .source = id});
   graph_[pointer].flags |= Node::kForwardDeclared;
@@ -116,23 +112,23 @@ Value Globals::open_pointer(Id id, InstructionView source) {
 
 // Gives the pointer its pointee, unless that is not bound yet, and is then pushed.
 bool Globals::try_to_complete_pointer(Id id) {
-  const Id pointee_id = program_.defining(id)[3];
+  const Id pointee_id = program_.defining(id).id(3);
   if (!program_.defining(pointee_id).layout().is_type) refuse("a pointer's pointee is not a type");
   if (push_missing(pointee_id)) return false;
   const Value pointer = context_.bindings[id];
   const Value pointee = context_.bindings[pointee_id];
-  graph_.operands(pointer)[1] = pointee;
-  graph_.types[graph_[pointer].link].element = pointee;
+  graph_.set_operand(pointer, 1, pointee);
+  graph_.types[graph_[pointer].type_index()].element = pointee;
   graph_.globals.push(pointer);
   return true;
 }
 
 Value Globals::make(const Instruction& instruction) {
   const Id id = instruction.source;
-  const Words operands = instruction.operands;
+  const Operands operands = instruction.operands;
   if (instruction.op == spv::OpString || instruction.op == spv::OpExtInstImport) return graph_.declare(instruction);
-  if (instruction.type == 0) return make_type(graph_, program_, instruction);
-  if (graph_[instruction.type].type != Graph::kIsType) refuse_id(id, "is not a type or a value");
+  if (instruction.type == kNone) return make_type(graph_, program_, instruction);
+  if (!graph_[instruction.type].is_type()) refuse_id(id, "is not a type or a value");
   switch (instruction.op) {
     case spv::OpConstantTrue:
     case spv::OpConstantFalse:
@@ -161,7 +157,7 @@ Value Globals::make(const Instruction& instruction) {
       return graph_.declare(instruction);
     default:  // a variable
       // Workgroup memory may only be initialized by OpConstantNull, also where that is a scalar.
-      if (operands[0] == spv::StorageClassWorkgroup && initializer_of(program_.defining(id)) != 0 &&
+      if (operands[0].literal() == spv::StorageClassWorkgroup && initializer_of(program_.defining(id)) != kNone &&
           is_scalar_constant(graph_, operands_.back())) {
         operands_.back() = graph_.intern({.op = spv::OpConstantNull, .type = graph_.type_of(operands_.back())});
       }
@@ -207,18 +203,18 @@ Value Globals::make_composite(Instruction instruction) {
 }
 
 Value Globals::make_operation(const Instruction& instruction) {
-  const Instruction inner{.op = instruction.operands[0],
+  const Instruction inner{.op = instruction.operands[0].literal(),
                           .type = instruction.type,
                           .operands = instruction.operands.subspan(1),
-                          .mask = static_cast<IdMask>(static_cast<std::int32_t>(instruction.mask) >> 1),
+                          .mask = instruction.mask.rest(),
                           .traits = instruction.traits};
   bool is_known = inner.op != spv::OpExtInst;
   for (std::size_t i = 0; i < inner.operands.size(); ++i)
-    is_known &= !is_id(inner.mask, i) || graph_[inner.operands[i]].is(Node::kConstant);
+    is_known &= !inner.mask.is_id(i) || graph_[inner.operands[i]].is(Node::kConstant);
   // Extracting needs only the one member to be known, and selecting only the condition.
   const Value result =
-      is_known || inner.op == spv::OpCompositeExtract || inner.op == spv::OpSelect ? evaluate(graph_, inner) : 0;
-  return result != 0 ? result : graph_.declare(instruction);
+      is_known || inner.op == spv::OpCompositeExtract || inner.op == spv::OpSelect ? evaluate(graph_, inner) : kNone;
+  return result != kNone ? result : graph_.declare(instruction);
 }
 
 bool Globals::is_read_only(Id id, Value type, Word storage_class) const {
@@ -228,13 +224,13 @@ bool Globals::is_read_only(Id id, Value type, Word storage_class) const {
     case spv::StorageClassPushConstant:
       return true;
     case spv::StorageClassInput:
-      return (program_.definitions[id].flags & Definition::kChangingInput) == 0;
+      return !program_.definitions[id].is(Definition::kChangingInput);
     case spv::StorageClassUniform: {
       Value block = graph_.info(type).element;
       if (graph_[block].op == spv::OpTypeArray || graph_[block].op == spv::OpTypeRuntimeArray)
         block = graph_.operand(block, 0);
       return graph_[block].op == spv::OpTypeStruct &&
-             (program_.definitions[graph_[block].source].flags & Definition::kBufferBlock) == 0 &&
+             !program_.definitions[graph_[block].source].is(Definition::kBufferBlock) &&
              !program_.decoration(id, spv::DecorationAliased);
     }
     default:
@@ -243,9 +239,9 @@ bool Globals::is_read_only(Id id, Value type, Word storage_class) const {
 }
 
 Value Globals::make_variable(Id id, const Instruction& instruction) {
-  const Word storage_class = instruction.operands[0];
+  const Word storage_class = instruction.operands[0].literal();
   const std::uint8_t declared = program_.definitions[id].flags;
-  const bool is_local = storage_class == spv::StorageClassFunction || storage_class == spv::StorageClassPrivate;
+  const bool is_local = is_local_storage(storage_class);
   const bool is_read_only_memory = is_read_only(id, instruction.type, storage_class);
   std::uint16_t flags = Node::kHasResult;
   // On an image, Volatile and Coherent are about its texels, not about its descriptor.
@@ -258,8 +254,8 @@ Value Globals::make_variable(Id id, const Instruction& instruction) {
     flags |= Node::kUnshareable;
   }
   const Value variable = graph_.make_global(instruction, flags);
-  graph_[variable].link = variable;
+  graph_[variable].point_into(variable);
   return variable;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

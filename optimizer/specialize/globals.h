@@ -3,7 +3,7 @@
 
 #include "specialize/context.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 class Globals {
  public:
@@ -11,12 +11,11 @@ class Globals {
 
   // Binds `id` and all that it needs, without recursion. Refuses an id that is defined inside a function.
   Value resolve(Id id) {
-    if ((program_.definition(id).flags & Definition::kInFunction) != 0) refuse_id(id, "is used where it has no value");
+    if (program_.definition(id).is(Definition::kInFunction)) refuse_id(id, "is used where it has no value");
     const Value known = context_.bindings[id];
-    return known != 0 ? known : bind_with_needs(id);
+    return known != kNone ? known : bind_with_needs(id);
   }
-  // A copy of `operands` with the ids among them resolved.
-  std::vector<Word> resolve_all(Words operands, IdMask mask);
+  std::vector<Operand> resolve_all(Words operands, IdMask mask);
   // A variable in memory, for any storage class.
   Value make_variable(Id id, const Instruction& instruction);
 
@@ -40,7 +39,7 @@ class Globals {
   std::vector<SpecValue> values_;  // sorted by id
   Buffer<Id> stack_{32};
   std::vector<Id> open_pointers_;  // forward-declared, and perhaps still without their pointee
-  Buffer<Word> operands_{32};
+  Buffer<Operand> operands_{32};
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -2,7 +2,7 @@
 
 #include <map>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Stops call trees that double at each level.
@@ -28,26 +28,26 @@ bool Inlining::expands(FunctionIndex callee, bool has_known_argument, std::size_
 std::size_t Inlining::start(FunctionIndex callee, bool has_known_argument) {
   copies_.push_back({.function = callee,
                      .has_known_argument = has_known_argument,
-                     .begin = context_.graph.size(),
+                     .begin = context_.graph.end(),
                      .work_before = context_.work});
   return copies_.size() - 1;
 }
 
 void Inlining::finish(std::size_t ticket) {
   Copy& copy = copies_[ticket];
-  copy.end = context_.graph.size();
+  copy.end = context_.graph.end();
   std::uint32_t& spent = spent_.at(copy.function);
   spent = static_cast<std::uint32_t>(std::min(kMaxWorkPerFunction, spent + context_.work - copy.work_before));
 }
 
-void Inlining::choose_shared_functions() {
+void Inlining::choose_shared_functions(std::size_t live_count) {
   const Graph& graph = context_.graph;
   const auto is_candidate = [&](const Copy& copy) {
     return !copy.has_known_argument && copy.end - copy.begin >= kSmallestShared;
   };
-  if (context_.live_nodes < kWorthSharing + kSmallestShared || std::ranges::count_if(copies_, is_candidate) < 2) return;
-  std::vector<std::uint32_t> live_before(graph.size() + 1);
-  for (Value value = 0; value < graph.size(); ++value) {
+  if (live_count < kWorthSharing + kSmallestShared || std::ranges::count_if(copies_, is_candidate) < 2) return;
+  Table<Value, std::uint32_t> live_before(graph.size() + 1);
+  for (Value value{}; value < graph.end(); ++value) {
     live_before[value + 1] =
         live_before[value] + ((graph[value].flags & (Node::kLive | Node::kGlobal)) == Node::kLive ? 1 : 0);
   }
@@ -69,4 +69,4 @@ void Inlining::choose_shared_functions() {
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

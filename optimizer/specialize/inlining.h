@@ -7,7 +7,7 @@
 
 #include "specialize/context.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 class Inlining {
  public:
@@ -24,20 +24,21 @@ class Inlining {
   void forget_from(std::size_t ticket) { copies_.resize(ticket); }
 
   // After liveness is known.
-  void choose_shared_functions();
+  void choose_shared_functions(std::size_t live_count);
 
  private:
   struct Copy {
-    FunctionIndex function = 0;
+    FunctionIndex function{};
     bool has_known_argument = false;
-    Value begin = 0;
-    Value end = 0;
+    Value begin = kNone;
+    Value end = kNone;
     std::size_t work_before = 0;
   };
 
   Context& context_;
-  SparseTable spent_;  // on each function's copies so far, including those that loops took back
+  SparseTable<FunctionIndex, std::uint32_t>
+      spent_;  // on each function's copies so far, including those that loops took back
   std::vector<Copy> copies_;
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

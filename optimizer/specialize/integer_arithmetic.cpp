@@ -4,7 +4,7 @@
 
 #include "specialize/arithmetic.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 using Bits = std::uint64_t;
@@ -144,4 +144,4 @@ std::optional<std::uint64_t> evaluate_integer(const ScalarOperation& operation) 
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

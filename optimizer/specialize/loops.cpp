@@ -8,7 +8,7 @@
 
 #include "specialize/walker.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 struct UnrollBudget {
@@ -19,9 +19,6 @@ struct UnrollBudget {
 
 constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 128, .work = 16'000};
 constexpr UnrollBudget kRequestedBudget{.iterations = 1024, .nodes = 8192, .work = 100'000};
-
-// A step costs a driver about a hundred times what it costs the walk.
-constexpr std::size_t kGainWorkPerStep = 10;
 
 // Each conditional break or return adds blocks, and an operand to every phi at its target.
 constexpr std::size_t kMaxUnrolledDepartures = 24;
@@ -46,18 +43,18 @@ void Walker::assume_loop_stays(StepIndex step, LoopFacts& facts) {
   // A loop that is its own continue target has an empty body before its phis.
   step += program_.steps[step + 1].kind == StepKind::kArmEnd ? 2 : 1;
   for (; program_.steps[step].kind == StepKind::kPhi; ++step)
-    facts.carried.push_back(slot_for(phi_slots_, program_.steps[step].a, Slot::kPhi));
+    facts.carried.push_back(phi_slot(program_.steps[step].slot_id()));
 }
 
 void Walker::walk_loop(StepIndex step) {
-  const RegionIndex index = program_.steps[step].a;
-  const auto [facts, is_new] = loop_facts_.try_emplace(mix(calls_.back().path, index));
+  const RegionIndex index = program_.steps[step].region();
+  const auto [facts, is_new] = loop_facts_.try_emplace(mix(calls_.back().path, index.number()));
   if (is_new && loops_.size() >= kMaxTriedNesting) assume_loop_stays(step, facts->second);
   loops_.push_back({.step = step,
                     .facts = &facts->second,
                     .first_reached = reached_.size(),
                     .first_copy = inlining_.count(),
-                    .distinct_steps = context_.distinct_steps,
+                    .tally_before = context_.gain.tally(),
                     .size_before = graph_.appended,
                     .unknown_depth = unknown_depth_});
   frames_.push_back({.kind = Frame::kLoop, .region = index});
@@ -80,7 +77,7 @@ void Walker::start_iteration() {
   const RegionIndex body = region(frames_.back().region).wrapper;
   context_.spend(1);
   loop.test_was_known = false;
-  scopes_.at(body) = flow_.open_block(kNoOwner, loop.facts->stays && !loop.facts->has_irregular_continuation);
+  scopes_.at(body) = flow_.open_block(kNone, loop.facts->stays && !loop.facts->has_irregular_continuation);
   frames_.push_back({.kind = Frame::kLoopBody, .region = body});
   next_ = loop.step + 1;
 }
@@ -89,12 +86,12 @@ void Walker::restart_loop() {
   flow_.abandon();
   reached_.resize(loops_.back().first_reached);
   inlining_.forget_from(loops_.back().first_copy);
-  context_.distinct_steps = loops_.back().distinct_steps;
+  context_.gain.restore(loops_.back().tally_before);
   start_walk();
 }
 
 void Walker::finish_loop() {
-  if (loops_.back().iterations > 0) context_.distinct_steps = loops_.back().distinct_after_first;
+  if (loops_.back().iterations > 0) context_.gain.restore(loops_.back().tally_after_first);
   next_ = region(frames_.back().region).end;
   frames_.pop_back();
   loops_.pop_back();
@@ -106,23 +103,19 @@ bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
       !context_.plan.may_unroll(frames_.back().region) || context_.work > context_.soft_budget) {
     return false;
   }
-  // A stage that is left alone must not have cost much to look at.
-  if (context_.options.only_if_gain &&
-      (graph_.appended > context_.input_steps || context_.work > kGainWorkPerStep * context_.input_steps)) {
-    return false;
-  }
+  if (context_.options.only_if_gain && !context_.gain.is_worth_unrolling(graph_.appended, context_.work)) return false;
   // A known test that sees the same constants again will never end the loop.
   std::uint64_t constants = 0;
   context_.spend(slots_.mark() - trail);
   slots_.for_each_written(trail, [&](SlotIndex index, const Slot& slot, Value) {
-    if (graph_[slot.value].is(Node::kConstant)) constants += scramble(mix(mix(1, index), slot.value));
+    if (graph_[slot.value].is(Node::kConstant)) constants += scramble(mix(mix(1, index.number()), slot.value.number()));
   });
   if (constants == std::exchange(loop.constants, constants) && loop.iterations > 0) return false;
   if (loop.iterations++ == 0) {
     loop.size_after_first = graph_.appended;
     loop.work_after_first = context_.work;
     loop.departures_after_first = flow_.departures();
-    loop.distinct_after_first = context_.distinct_steps;
+    loop.tally_after_first = context_.gain.tally();
   }
   if (flow_.departures() - loop.departures_after_first > kMaxUnrolledDepartures) return false;
   const UnrollBudget& budget = (control & spv::LoopControlUnrollMask) != 0 ? kRequestedBudget : kUsualBudget;
@@ -145,24 +138,24 @@ bool Walker::find_carried(Loop& loop, TrailMark trail) {
   const std::size_t known = carried.size();
   const auto add = [&](SlotIndex index) {
     Slot& slot = slots_[index];
-    if (slot.role == Slot::kPassing || slot.column != 0) return;
+    if (slot.role == Slot::kPassing || slot.is_carried) return;
     if (slot.role == Slot::kVariable && loops_.size() > kMaxTriedNesting)
       return context_.plan.keep_in_memory(slot.source);
-    slot.column = 1;
+    slot.is_carried = true;
     carried.push_back(index);
   };
-  context_.spend(known + slots_.mark() - trail);
-  for (const SlotIndex index : carried) slots_[index].column = 1;
+  context_.spend(known + (slots_.mark() - trail));
+  for (const SlotIndex index : carried) slots_[index].is_carried = true;
   slots_.for_each_written(trail, [&](SlotIndex index, const Slot& slot, Value old) {
-    if (slot.value != old && slot.value != 0) add(index);
+    if (slot.value != old && slot.value != kNone) add(index);
   });
   if (carried.size() != known && loop.walks > kMaxOptimisticWalks) {
-    context_.spend(slots_.size());
-    for (SlotIndex index = 1; index < slots_.size(); ++index) {
-      if (slots_[index].value != 0) add(index);
+    context_.spend(slots_.end().number());
+    for (SlotIndex index(1); index < slots_.end(); ++index) {
+      if (slots_[index].value != kNone) add(index);
     }
   }
-  for (const SlotIndex index : carried) slots_[index].column = 0;
+  for (const SlotIndex index : carried) slots_[index].is_carried = false;
   return carried.size() != known;
 }
 
@@ -195,4 +188,4 @@ void Walker::finish_iteration() {
   finish_loop();
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -1,7 +1,8 @@
 // Variables, pointers, loads and stores.
 //
 // A Function or Private variable lives in slots, one for each scalar, vector or matrix in it. A pointer into it is a
-// kOpSlotPointer node: `link` is its first slot, `type` what it points to, and the operands index into that slot.
+// kOpSlotPointer node, attached to its first slot. Its operands are the type that it points to, then any indices into
+// that slot.
 // Where such a variable turns out to be indexed dynamically, or its address is needed, the plan notes that it must
 // stay in memory, and the walk is repeated.
 #pragma once
@@ -10,7 +11,7 @@
 #include "specialize/debug_info.h"
 #include "specialize/slots.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 class Memory {
  public:
@@ -22,16 +23,16 @@ class Memory {
   // Unbinds the variables that `owner` has in memory, so that each call gets its own.
   void end_call(Owner owner);
   // Private variables can live in slots only where one walk sees all that happens to them.
-  void start_function(std::uint32_t body, bool is_whole_invocation);
+  void start_function(BodyIndex body, bool is_whole_invocation);
 
   Value access_chain(const Instruction& instruction);
   Value load(const Instruction& instruction);
   void store(const Instruction& instruction);
-  // Most loads and stores are of one whole slot, and have no memory operands. These give 0 or false for any other.
-  Value load_plainly(Value pointer) { return is_plain(pointer) ? slots_[graph_[pointer].link].value : 0; }
+  // Most loads and stores are of one whole slot, and have no memory operands. These give kNone or false for any other.
+  Value load_plainly(Value pointer) { return is_plain(pointer) ? slots_[graph_[pointer].first_slot()].value : kNone; }
   bool store_plainly(Value pointer, Value value) {
     if (!is_plain(pointer)) return false;
-    set(graph_[pointer].link, value);
+    set(graph_[pointer].first_slot(), value);
     return true;
   }
   void copy(const Instruction& instruction);
@@ -46,8 +47,11 @@ class Memory {
   Value declare_in_memory(Id id, Owner owner);
   void add_slots(Value type, Value initial, const Slot& pattern);
   void add_members(Value type, Value initial, const Slot& pattern);
-  bool is_in_slots(Value pointer, Words memory_operands);
-  Value make_slot_pointer(Id variable, SlotIndex slot, Value type, Values indices, std::uint16_t flags);
+  bool is_in_slots(Value pointer, Operands memory_operands);
+  // `operands` are the pointee and the indices.
+  Value make_slot_pointer(Id variable, SlotIndex slot, Operands operands, std::uint16_t flags);
+  [[nodiscard]] Value pointee_of(Value slot_pointer) const { return graph_.operand(slot_pointer, 0); }
+  [[nodiscard]] Operands indices_of(Value slot_pointer) const { return graph_.operands(slot_pointer).subspan(1); }
   Value load_from_table(const Instruction& instruction);
   Value chain_in_slots(const Instruction& instruction);
   Value chain_in_memory(const Instruction& instruction, Value base);
@@ -56,12 +60,12 @@ class Memory {
   Value read_members(Value type, SlotIndex& slot);
   void write_members(Value type, Value value, SlotIndex& slot);
   Value read_part(Value whole, Value index, Traits traits);
-  Value write_part(Value whole, Values path, Value part, Traits traits);
+  Value write_part(Value whole, Operands path, Value part, Traits traits);
   [[nodiscard]] bool is_plain(Value pointer) const {
     return graph_[pointer].is(Node::kOneSlot) && is_whole_invocation_;
   }
   void set(SlotIndex slot, Value value) {
-    slots_.set(slot, graph_[value].op == spv::OpUndef ? 0 : value);
+    slots_.set(slot, graph_[value].op == spv::OpUndef ? kNone : value);
     if (debug_ != nullptr) describe_slot(slot);
   }
   void describe_slot(SlotIndex slot);
@@ -74,10 +78,10 @@ class Memory {
   Slots& slots_;
   DebugInfo* debug_;
   std::vector<std::pair<Owner, Id>> in_memory_;
-  Buffer<Value> members_{64};
+  Buffer<Operand> members_{64};
   std::unordered_map<Value, Value> tables_;  // by contents
-  std::uint32_t body_ = 0;
+  BodyIndex body_{};
   bool is_whole_invocation_ = false;
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -3,14 +3,14 @@
 
 #include "specialize/flow.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 Flow::Changes Flow::record(const Scope& scope, bool is_innermost) {
   const std::uint32_t first = changes_.size();
   context_.spend(slots_.mark() - scope.trail);
   slots_.for_each_written(scope.trail, [&](SlotIndex index, const Slot& slot, Value old) {
     // An exit from further in may come to be merged at an inner construct, where the old value is another.
-    if ((slot.value != old || !is_innermost) && (scope.callee == kNoOwner || slot.owner != scope.callee)) {
+    if ((slot.value != old || !is_innermost) && (scope.callee == kNone || slot.owner != scope.callee)) {
       changes_.push({index, slot.value});
     }
   });
@@ -23,8 +23,8 @@ void Flow::apply(Changes changes) {
 
 Flow::Changes Flow::merge(Value node, std::span<const Changes> paths) {
   if (paths.size() == 1) return paths[0];
-  merged_slots_.truncate(0);
-  columns_.truncate(0);
+  merged_slots_.clear();
+  columns_.clear();
   for (std::size_t path = 0; path < paths.size(); ++path) {
     for (const Change change : changes_.slice(paths[path].first, paths[path].count)) {
       Slot& slot = slots_[change.slot];
@@ -32,15 +32,15 @@ Flow::Changes Flow::merge(Value node, std::span<const Changes> paths) {
         context_.spend(paths.size());
         slot.column = columns_.size() + 1;
         merged_slots_.push(change.slot);
-        Value* column = columns_.extend(paths.size());
+        Operand* column = columns_.extend(paths.size());
         for (const Changes& each : paths)
-          *column++ = each.ended != kNoOwner && each.ended == slot.owner ? 0 : slot.value;
+          *column++ = each.ended != kNone && each.ended == slot.owner ? kNone : slot.value;
       }
       columns_[slot.column - 1 + path] = change.value;
     }
   }
   const std::uint32_t first = changes_.size();
-  for (const SlotIndex index : merged_slots_.from(0)) {
+  for (const SlotIndex index : merged_slots_.all()) {
     Slot& slot = slots_[index];
     changes_.push({index, merge_column(node, slot, columns_.slice(slot.column - 1, paths.size()))});
     slot.column = 0;
@@ -48,14 +48,14 @@ Flow::Changes Flow::merge(Value node, std::span<const Changes> paths) {
   return {.first = first, .count = changes_.size() - first};
 }
 
-Value Flow::merge_column(Value node, const Slot& slot, std::span<Value> column) {
-  Value only = 0;
+Value Flow::merge_column(Value node, const Slot& slot, Operands column) {
+  Value only = kNone;
   bool has_undefined = false;
   bool differs = false;
   for (const Value value : column) {
-    has_undefined |= value == 0;
-    differs |= value != 0 && only != 0 && value != only;
-    if (value != 0) only = value;
+    has_undefined |= value == kNone;
+    differs |= value != kNone && only != kNone && value != only;
+    if (value != kNone) only = value;
   }
   const Value start = graph_[node].op == kOpCase ? graph_[node].parent : node;
   // An undefined value may be taken to equal another, if that one dominates the construct.
@@ -72,15 +72,15 @@ Value Flow::merge_column(Value node, const Slot& slot, std::span<Value> column) 
   return add_phi(node, graph_.construct(node).phis, slot, column);
 }
 
-Value Flow::add_phi(Value node, Value& list, const Slot& slot, std::span<Value> incoming) {
+Value Flow::add_phi(Value node, Value& list, const Slot& slot, Operands incoming) {
   if (incoming.size() > (kMaxInstructionWords - 3) / 2) throw Overreach{"too many paths meet in one place"};
   const Value phi = graph_.make(
       {.op = spv::OpPhi, .type = slot.type, .operands = incoming, .traits = slot.traits, .source = slot.source},
       Node::kHasResult | (slot.role == Slot::kPhi ? Node::kSourcePhi : 0));
   graph_[phi].parent = node;
-  graph_[phi].location = 0;
+  graph_[phi].location = kNone;
   graph_[phi].next = std::exchange(list, phi);
   return phi;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // For each of `values` that the function defines, the loops around it that have ended where it is used.
@@ -15,12 +15,13 @@ std::unordered_map<Id, std::vector<RegionIndex>> loops_left(const Program& progr
     const Step& step = program.steps[index];
     const auto has_ended = [&](RegionIndex loop) { return program.regions[loop].end <= index; };
     while (!open.empty() && has_ended(open.back())) open.pop_back();
-    if (step.kind == StepKind::kLoop) open.push_back(step.a);
+    if (step.kind == StepKind::kLoop) open.push_back(step.region());
     if (step.escapes && values.contains(program.at(step.offset).result()))
       around[program.at(step.offset).result()] = open;
-    if (step.kind != StepKind::kReload || !values.contains(step.a)) continue;
-    std::vector<RegionIndex>& ended = left[step.a];
-    for (std::vector<RegionIndex>& loops = around[step.a]; !loops.empty() && has_ended(loops.back()); loops.pop_back())
+    if (step.kind != StepKind::kReload || !values.contains(step.slot_id())) continue;
+    std::vector<RegionIndex>& ended = left[step.slot_id()];
+    for (std::vector<RegionIndex>& loops = around[step.slot_id()]; !loops.empty() && has_ended(loops.back());
+         loops.pop_back())
       ended.push_back(loops.back());
   }
   return left;
@@ -31,7 +32,7 @@ std::unordered_map<Id, std::vector<RegionIndex>> loops_left(const Program& progr
 void avoid_phis(const Program& program, const std::unordered_set<Id>& values, Plan& plan) {
   std::vector<RegionIndex> loops;
   std::vector<FunctionIndex> functions;
-  for (FunctionIndex index = 0; index < program.functions.size(); ++index) {
+  for (FunctionIndex index{}; program.functions.has(index); ++index) {
     const Function& function = program.functions[index];
     bool needs_call = values.contains(function.id);
     for (const auto& [value, left] : loops_left(program, function, values)) {
@@ -48,4 +49,4 @@ void avoid_phis(const Program& program, const std::unordered_set<Id>& values, Pl
   plan.changed = true;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -5,7 +5,7 @@
 
 #include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 struct Plan {
   std::uint32_t disabled = 0;  // as in Options
@@ -31,13 +31,8 @@ struct Plan {
   void keep_in_memory(Id variable) { changed |= variables_in_memory.insert(variable).second; }
 };
 
-// Thrown where a plan with fewer transformations may still succeed.
-struct Overreach {
-  const char* reason;
-};
-
 // Pointers, images and the like may not pass through a phi. For each of these results or functions, gives up the least
 // that may have called for one: first the unrolling of the loops that it leaves, then the inlining of its function.
 void avoid_phis(const Program& program, const std::unordered_set<Id>& values, Plan& plan);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -6,16 +6,14 @@
 
 #include "specialize/context.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
-using SlotIndex = std::uint32_t;  // 0 for none
-using TrailMark = std::uint32_t;
+using TrailMark = Index<struct TrailTag, Zero::kIsFirst>;
 
 // The function whose return ends a slot's life.
-using Owner = std::uint32_t;
-inline constexpr Owner kNoOwner = 0;
-inline constexpr Owner kOwnedByInvocation = ~Owner{0};  // a Private variable
-constexpr Owner owner_of(FunctionIndex function) { return function + 1; }
+using Owner = Index<struct OwnerTag, Zero::kIsNone>;
+inline constexpr Owner kOwnedByInvocation(~0U);  // a Private variable
+constexpr Owner owner_of(FunctionIndex function) { return Owner(function.number() + 1); }
 
 struct Slot {
   enum Role : std::uint8_t {
@@ -24,14 +22,15 @@ struct Slot {
     kPassing,  // always written before it is read, so no loop need carry it
   };
 
-  Value value;  // 0 if undefined
+  Value value;  // kNone if undefined
   Value type;
   Owner owner;
   Id source;
   Traits traits;
   Role role;
+  bool is_carried;       // only while a loop looks for the slots that it must carry
   TrailMark logged;      // one past its latest entry on the trail
-  std::uint32_t column;  // scratch for whoever is merging; 0 in between
+  std::uint32_t column;  // only while paths are merged: one past where its values are gathered; otherwise 0
 };
 
 struct Change {
@@ -44,10 +43,10 @@ class Slots {
   Slots() { slots_.push({}); }
 
   Slot& operator[](SlotIndex index) { return slots_[index]; }
-  [[nodiscard]] SlotIndex size() const { return slots_.size(); }
+  [[nodiscard]] SlotIndex end() const { return slots_.end_key(); }
   SlotIndex add(const Slot& slot) {
     slots_.push(slot);
-    return slots_.size() - 1;
+    return end() - 1;
   }
 
   void set(SlotIndex index, Value value) {
@@ -55,17 +54,17 @@ class Slots {
     if (slot.value == value) return;
     if (slot.logged <= scope_) {
       trail_.push({.slot = index, .old = slot.value, .previous = slot.logged});
-      slot.logged = trail_.size();
+      slot.logged = trail_.end_key();
     }
     slot.value = value;
   }
 
-  [[nodiscard]] TrailMark mark() const { return trail_.size(); }
+  [[nodiscard]] TrailMark mark() const { return trail_.end_key(); }
   // Where the innermost scope starts.
   void set_scope(TrailMark mark) { scope_ = mark; }
 
   void undo(TrailMark mark) {
-    while (trail_.size() > mark) {
+    while (trail_.end_key() > mark) {
       const Entry entry = trail_.pop();
       slots_[entry.slot].value = entry.old;
       slots_[entry.slot].logged = entry.previous;
@@ -77,7 +76,7 @@ class Slots {
     TrailMark kept = mark;
     for (const Entry entry : trail_.from(mark)) {
       Slot& slot = slots_[entry.slot];
-      if (ended != kNoOwner && slot.owner == ended) slot.value = entry.old;
+      if (ended != kNone && slot.owner == ended) slot.value = entry.old;
       slot.logged = entry.previous;
       if (slot.value == entry.old || entry.previous > outer) continue;
       trail_[kept++] = entry;
@@ -101,9 +100,9 @@ class Slots {
     TrailMark previous;
   };
 
-  Buffer<Slot> slots_{512};
-  Buffer<Entry> trail_{512};
-  TrailMark scope_ = 0;
+  Buffer<Slot, SlotIndex> slots_{512};
+  Buffer<Entry, TrailMark> trail_{512};
+  TrailMark scope_{};
 };
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -2,13 +2,15 @@
 
 #include <utility>
 
+#include "analyse/print.h"
 #include "emit/module_writer.h"
-#include "report/gain.h"
-#include "report/silent_fragment.h"
-#include "report/trace.h"
+#include "inspect/silent_fragment.h"
+#include "inspect/trace.h"
+#include "ir/print.h"
+#include "specialize/pruner.h"
 #include "verify/verify.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // Keeping one variable in memory can make another's index unknown, and so on; after this many walks all are kept.
@@ -21,35 +23,57 @@ constexpr std::array kRetreats{bit(Transformation::kUnroll) | bit(Transformation
 // Two shaders that compute an Invariant output alike must go on doing so when only one of them is rewritten.
 constexpr std::uint32_t kUnsafeForInvariance = ~(bit(Transformation::kBranches) | bit(Transformation::kDeadCode));
 
+bool has_spec_constants(const Graph& graph) {
+  return std::ranges::any_of(graph.globals.all(), [&](Value value) {
+    const Node& node = graph[value];
+    return node.is(Node::kLive) && (is_spec_scalar(node.op) || node.op == newer::OpSpecConstantDataKHR);
+  });
+}
+
+void give_up(Result& result, Result::Status status, Refusal why) {
+  result.status = status;
+  result.cause = why.cause;
+  result.reason = std::move(why.reason);
+  result.words.clear();
+}
+
+void write_output(const Contents& contents, const Options& options, Result& result) {
+  const bool verifies = options.verify || kAlwaysVerifies;
+  std::optional<std::string> fault = verifies ? find_fault_in_graph(contents.graph) : std::nullopt;
+  if (!fault) result.words = write_module(contents, !options.strip_debug);
+  if (!fault && verifies) fault = find_fault_in_output(result.words);
+  if (fault) give_up(result, Result::Status::kRefused, {Cause::kUnsound, std::move(*fault)});
+}
+
 // Nothing if the walk has changed the plan.
 std::optional<Result> walk_once(const Program& program, const Options& options, Plan& plan) {
   Context context(program, options, plan);
   Walker walker(context);
-  ModuleWriter writer(context, walker);
+  Pruner pruner(context, walker);
   walker.walk_functions();
-  writer.mark_live();
-  if (!plan.changed && !context.illegal_phis.empty()) avoid_phis(program, context.illegal_phis, plan);
-  Result result{.status = Result::Status::kOptimized, .specializable = writer.is_specializable()};
-  for (const std::size_t entry : writer.entries()) {
-    if (std::optional<SilentFragment> silent = find_silent_fragment(context, entry))
+  const Contents contents = pruner.prune();
+
+  Result result{.status = Result::Status::kOptimized};
+  result.specializable = (options.keep_unset || program.has_data_spec_constants) && has_spec_constants(context.graph);
+  for (const std::size_t entry : contents.entries) {
+    if (std::optional<SilentFragment> silent = find_silent_fragment(contents, entry))
       result.silent_fragments.push_back(std::move(*silent));
   }
-  if (plan.is_tunable) walker.inlining().choose_shared_functions();
+  if (plan.is_tunable) walker.inlining().choose_shared_functions(contents.live_count);
   // Keeping more variables in memory only adds to the output, so a walk that shows no gain need not be repeated,
   // unless it has something to report.
-  const char* lack = options.only_if_gain ? lack_of_gain(context) : nullptr;
-  const bool is_final =
-      lack != nullptr && plan.shared_functions.empty() && result.silent_fragments.empty() && !options.trace;
+  std::optional<Refusal> objection = options.only_if_gain ? context.gain.objection(contents) : std::nullopt;
+  const bool is_final = objection && plan.shared_functions.empty() && result.silent_fragments.empty() && !options.trace;
   if (std::exchange(plan.changed, false) && !is_final) return std::nullopt;
 
   if (options.trace) result.reached = reached_instructions(program, std::move(walker.reached()));
-  if (lack != nullptr) {
-    result.status = Result::Status::kNoGain;
-    result.reason = lack;
-    result.cause = program.has_invariant ? Cause::kInvariant : Cause::kLittleGain;
+  if (options.dump_ir)
+    result.ir =
+        "; The input, as steps\n" + print_steps(program) + "\n; The output, as a graph\n" + print_graph(context.graph);
+  if (objection) {
+    give_up(result, Result::Status::kNoGain, std::move(*objection));
   } else {
-    result.words = writer.write();
-    if (options.verify || kAlwaysVerifies) verify_output(result.words);
+    write_output(contents, options, result);
   }
   return result;
 }
@@ -74,4 +98,4 @@ Result specialize(const Program& program, const Options& options) {
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

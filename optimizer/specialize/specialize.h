@@ -3,9 +3,9 @@
 
 #include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // Throws a Refusal.
 Result specialize(const Program& program, const Options& options);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -2,7 +2,7 @@
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 std::optional<DebugInfo> debug_info_for(Context& context, Globals& globals) {
@@ -24,6 +24,7 @@ Walker::Walker(Context& context)
       inlining_(context),
       phi_slots_(program_.definitions.size()),
       escape_slots_(program_.definitions.size()),
+      result_slots_(program_.functions.size()),
       scopes_(program_.regions.size()),
       folds_branches_(context.plan.allows(Transformation::kBranches)) {
   graph_.everything_is_a_root = !context.plan.allows(Transformation::kDeadCode);
@@ -32,20 +33,20 @@ Walker::Walker(Context& context)
 }
 
 Value Walker::global(Id id) {
-  if ((program_.definition(id).flags & Definition::kInFunction) != 0) refuse_id(id, "is named outside its function");
+  if (program_.definition(id).is(Definition::kInFunction)) refuse_id(id, "is named outside its function");
   return value(id);
 }
 
 Value Walker::first_value(Id id) {
-  context_.bindings.at(id) = 0;
+  context_.bindings.at(id) = kNone;
   switch (const InstructionView source = program_.defining(id); source.opcode()) {
     case spv::OpUndef:
-      return context_.bindings.at(id) = make_undef(graph_, globals_.resolve(source[1]));
+      return context_.bindings.at(id) = make_undef(graph_, globals_.resolve(source.type()));
     case spv::OpFunction:
       return declare_function(id);
     case spv::OpVariable:
     case spv::OpUntypedVariableKHR:
-      return memory_.declare(id, calls_.empty() ? kNoOwner : owner_of(calls_.back().function));
+      return memory_.declare(id, calls_.empty() ? kNone : owner_of(calls_.back().function));
     default:
       return globals_.resolve(id);
   }
@@ -54,25 +55,24 @@ Value Walker::first_value(Id id) {
 Value Walker::declare_function(Id id) {
   const InstructionView source = program_.defining(id);
   const Value type = globals_.resolve(source.type());
-  const std::array operands{source[3], globals_.resolve(source[4])};
-  const Value location = debug_ ? debug_->location_of_global(id) : 0;
+  const std::array operands = operand_list(literal(source[3]), globals_.resolve(source.id(4)));
+  const Value location = debug_ ? debug_->location_of_global(id) : kNone;
   const Value function = graph_.make_global({.op = spv::OpFunction,
                                              .type = type,
                                              .operands = operands,
-                                             .mask = 0b10,
+                                             .mask = literals_then_ids(1),
                                              .traits = program_.definitions[id].traits,
                                              .source = id});
-  graph_[function].link = static_cast<std::uint32_t>(graph_.bodies.size());
   graph_[function].location = location;
-  graph_.bodies.push_back({.function = function, .source = program_.function_index(id)});
+  graph_[function].attach(graph_.bodies.add(Body{.function = function, .source = program_.function_index(id)}));
   return context_.bindings.at(id) = function;
 }
 
 void Walker::walk_functions() {
-  for (; body_ < graph_.bodies.size(); ++body_) walk_function(body_);
+  for (; graph_.bodies.has(body_); ++body_) walk_function(body_);
 }
 
-void Walker::walk_function(std::uint32_t body) {
+void Walker::walk_function(BodyIndex body) {
   const FunctionIndex index = graph_.bodies[body].source;
   const Function& function = program_.functions[index];
   const Value head = flow_.start_function();
@@ -86,84 +86,96 @@ void Walker::walk_function(std::uint32_t body) {
   if (function.begin == function.end) return;
 
   memory_.start_function(body, function.is_entry && function.call_sites == 0 &&
-                                   (program_.definitions[function.id].flags & Definition::kLinked) == 0);
+                                   !program_.definitions[function.id].is(Definition::kLinked));
   if (debug_) debug_->start_function();
   graph_.bodies[body].head = head;
   if (!function.is_entry) graph_[head].flags |= Node::kMayRepeat;
-  graph_.bodies[body].first_root = graph_.roots.size();
-  calls_.assign(1, {.function = index, .path = mix(1, index)});
+  const std::uint32_t first_root = graph_.roots.size();
+  calls_.assign(1, {.function = index, .path = mix(1, index.number())});
   frames_.assign(1, {});
   next_ = function.begin;
   // Each call of a function that is not expanded has been counted in full.
-  const std::size_t distinct_steps = context_.distinct_steps;
+  const GainModel::Tally tally = context_.gain.tally();
   for (; !frames_.empty(); finish_arm()) walk_while_reachable();
-  if (!function.is_entry) context_.distinct_steps = distinct_steps;
+  if (!function.is_entry) context_.gain.restore(tally);
   memory_.end_call(owner_of(index));
-  graph_.bodies[body].end_root = graph_.roots.size();
+  graph_.bodies[body].roots = {first_root, graph_.roots.size() - first_root};
 }
 
 void Walker::observe(StepIndex index) {
   const Step& step = program_.steps[index];
   if (debug_) debug_->locate(index);
-  if (context_.options.trace && step.offset != 0) reached_.push_back(step.offset);
+  if (context_.options.trace && step.offset != kNone) reached_.push_back(step.offset);
 }
 
 [[gnu::always_inline]] inline Instruction Walker::decode(const Step step) {
-  const Word* words = &program_.words[step.offset];
-  const std::size_t count = length_of(words[0]) - step.head;
-  operands_.truncate(0);
-  Word* operands = operands_.extend(count);
-  if (count >= 8) context_.work += count / 8;
-  const Word* source = words + step.head;
-  auto mask = static_cast<std::int32_t>(step.a);
-  for (std::size_t i = 0; i < count; ++i, mask >>= 1) operands[i] = (mask & 1) != 0 ? value(source[i]) : source[i];
+  const InstructionView source = program_.at(step.offset);
+  const Words words = source.words().subspan(step.head);
+  operands_.clear();
+  Operand* operands = operands_.extend(words.size());
+  if (words.size() >= 8) context_.work += words.size() / 8;
+  IdMask mask = step.mask();
+  for (std::size_t i = 0; i < words.size(); ++i, mask = mask.rest())
+    operands[i] = mask.is_id(0) ? Operand(value(Id(words[i]))) : literal(words[i]);
   const bool has_result = step.head == 3;
-  return {.op = opcode_of(words[0]),
-          .type = has_result ? value(words[1]) : 0,
-          .operands = {operands, count},
-          .mask = step.a,
+  return {.op = source.opcode(),
+          .type = has_result ? value(source.id(1)) : kNone,
+          .operands = {operands, words.size()},
+          .mask = step.mask(),
           .traits = step.traits,
-          .source = has_result ? words[2] : 0};
+          .source = has_result ? source.id(2) : kNone};
 }
 
 [[gnu::always_inline]] inline void Walker::bind(const Step& step, Value result) {
   if (step.escapes || binds_its_replacement(step.traits)) [[unlikely]] {
     bind_specially(step, result);
   } else {
-    context_.bindings.at(program_.words[step.offset + 2]) = result;
+    context_.bindings.at(program_.at(step.offset).id(2)) = result;
   }
 }
 
 void Walker::bind_specially(const Step& step, Value result) {
-  const Id id = program_.words[step.offset + 2];
+  const Id id = program_.at(step.offset).id(2);
   if (binds_its_replacement(step.traits)) result = builder_.stand_in(result, step.traits);
   context_.bindings.at(id) = result;
-  if (step.escapes) write_slot(slot_for(escape_slots_, id, Slot::kPassing), result);
+  if (step.escapes) write_slot(escape_slot(id), result);
 }
 
-SlotIndex Walker::slot_for(SparseTable& table, Id id, Slot::Role role) {
-  if (const SlotIndex slot = table[id]) return slot;
+SlotIndex Walker::add_slot(Id id, Slot::Role role) {
   const Definition& definition = program_.definitions[id];
   const InstructionView source = program_.at(definition.offset);
   // A function's result outlives the call, until it is read.
   const bool is_result = source.opcode() == spv::OpFunction;
   const Value type = global(source.type());
-  const SlotIndex slot =
-      slots_.add({.type = type,
-                  .owner = is_result ? kNoOwner : owner_of(calls_.back().function),
-                  // A phi must not get a function's name, but one that is illegal must say where it came from.
-                  .source = is_result && graph_.info(type).mergeable ? 0 : id,
-                  .traits = program_.decoration_rules.of_replacement(definition.traits),
-                  .role = role});
-  return table.at(id) = slot;
+  return slots_.add({.type = type,
+                     .owner = is_result ? kNone : owner_of(calls_.back().function),
+                     // A phi must not get a function's name, but one that is illegal must say where it came from.
+                     .source = is_result && graph_.info(type).mergeable ? kNone : id,
+                     .traits = program_.decoration_rules.of_replacement(definition.traits),
+                     .role = role});
+}
+
+SlotIndex Walker::phi_slot(Id phi) {
+  if (const SlotIndex slot = phi_slots_[phi]) return slot;
+  return phi_slots_.at(phi) = add_slot(phi, Slot::kPhi);
+}
+
+SlotIndex Walker::escape_slot(Id id) {
+  if (const SlotIndex slot = escape_slots_[id]) return slot;
+  return escape_slots_.at(id) = add_slot(id, Slot::kPassing);
+}
+
+SlotIndex Walker::result_slot(FunctionIndex function) {
+  if (const SlotIndex slot = result_slots_[function]) return slot;
+  return result_slots_[function] = add_slot(program_.functions[function].id, Slot::kPassing);
 }
 
 Value Walker::read_slot(SlotIndex slot) {
-  return slots_[slot].value != 0 ? slots_[slot].value : make_undef(graph_, slots_[slot].type);
+  return slots_[slot].value != kNone ? slots_[slot].value : make_undef(graph_, slots_[slot].type);
 }
 
 void Walker::write_slot(SlotIndex slot, Value result) {
-  slots_.set(slot, graph_[result].op == spv::OpUndef ? 0 : result);
+  slots_.set(slot, graph_[result].op == spv::OpUndef ? kNone : result);
 }
 
 void Walker::walk_effect(const Step& step) {
@@ -173,7 +185,7 @@ void Walker::walk_effect(const Step& step) {
 }
 
 void Walker::walk_debug(const Step& step) {
-  --context_.distinct_steps;
+  context_.gain.note_debug_information();
   if (!debug_) return;
   if (program_.at(step.offset)[4] == NonSemanticShaderDebugInfo100DebugFunctionDefinition) {
     // That of an inlined function is not even decoded: naming the function would put it in line for a walk of its own.
@@ -182,7 +194,8 @@ void Walker::walk_debug(const Step& step) {
   }
   const Instruction instruction = decode(step);
   debug_->describe(instruction);
-  if (instruction.operands[1] == NonSemanticShaderDebugInfo100DebugDeclare && instruction.operands.size() >= 5) {
+  if (instruction.operands[1].literal() == NonSemanticShaderDebugInfo100DebugDeclare &&
+      instruction.operands.size() >= 5) {
     memory_.describe_contents(instruction.operands[3]);
   }
 }
@@ -197,14 +210,14 @@ void Walker::walk_debug(const Step& step) {
 
 [[gnu::always_inline]] inline void Walker::walk_load(const Step& step) {
   const InstructionView source = program_.at(step.offset);
-  const Value held = source.words().size() == 4 ? memory_.load_plainly(value(source[3])) : 0;
-  held != 0 ? bind(step, held) : walk_memory_access(step);
+  const Value held = source.words().size() == 4 ? memory_.load_plainly(value(source.id(3))) : kNone;
+  held != kNone ? bind(step, held) : walk_memory_access(step);
 }
 
 [[gnu::always_inline]] inline void Walker::walk_store(const Step& step) {
   const InstructionView source = program_.at(step.offset);
-  const Value pointer = value(source[1]);
-  if (source.words().size() != 3 || !memory_.store_plainly(pointer, value(source[2]))) walk_memory_access(step);
+  const Value pointer = value(source.id(1));
+  if (source.words().size() != 3 || !memory_.store_plainly(pointer, value(source.id(2)))) walk_memory_access(step);
 }
 
 [[gnu::always_inline]] inline void Walker::walk_step(const Step& step) {
@@ -217,7 +230,7 @@ void Walker::walk_debug(const Step& step) {
       return walk_effect(step);
     case StepKind::kCopy: {
       const Instruction copy = decode(step);
-      return bind(step, has_own_decorations(step.traits) ? graph_.append(copy) : copy.operands[0]);
+      return bind(step, has_own_decorations(step.traits) ? graph_.append(copy) : Value(copy.operands[0]));
     }
     case StepKind::kLoad:
       return walk_load(step);
@@ -240,19 +253,19 @@ void Walker::walk_debug(const Step& step) {
     case StepKind::kDebug:
       return walk_debug(step);
     case StepKind::kPhi: {
-      const SlotIndex slot = slot_for(phi_slots_, step.a, Slot::kPhi);
+      const SlotIndex slot = phi_slot(step.slot_id());
       const Value result = read_slot(slot);
       // Emptied, it needs no phis further out.
-      slots_.set(slot, 0);
+      slots_.set(slot, kNone);
       return bind(step, result);
     }
     case StepKind::kAssign: {
-      const Value assigned = value(step.b);
-      return write_slot(slot_for(phi_slots_, step.a, Slot::kPhi), assigned);
+      const Value assigned = value(step.assigned());
+      return write_slot(phi_slot(step.slot_id()), assigned);
     }
     case StepKind::kReload: {
-      const Value result = read_slot(slot_for(escape_slots_, step.a, Slot::kPassing));
-      context_.bindings.at(step.a) = result;
+      const Value result = read_slot(escape_slot(step.slot_id()));
+      context_.bindings.at(step.slot_id()) = result;
       return;
     }
     case StepKind::kIf:
@@ -262,14 +275,14 @@ void Walker::walk_debug(const Step& step) {
     case StepKind::kLoop:
       return walk_loop(next_ - 1);
     case StepKind::kBlock:
-      return open_block(step.a);
+      return open_block(step.region());
     case StepKind::kArmEnd:
       // An if whose condition was known has no frame.
-      if (frames_.back().region == step.a) return finish_arm();
-      next_ = region(step.a).end;
+      if (frames_.back().region == step.region()) return finish_arm();
+      next_ = region(step.region()).end;
       return;
     case StepKind::kExit:
-      return walk_exit(step.a);
+      return walk_exit(step.region());
     case StepKind::kEmpty:
       return;
   }
@@ -282,9 +295,9 @@ void Walker::walk_while_reachable() {
     if (observes) [[unlikely]]
       observe(next_);
     ++context_.work;
-    ++context_.distinct_steps;
-    walk_step(steps[next_++]);
+    context_.gain.note_step();
+    walk_step(steps[next_++.number()]);
   }
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

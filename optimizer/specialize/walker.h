@@ -9,7 +9,7 @@
 #include "specialize/inlining.h"
 #include "specialize/memory.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 class Walker {
  public:
@@ -19,7 +19,7 @@ class Walker {
   Value value(Id id) {
     const Value known = context_.bindings[id];
     // Only an invalid module names a value that a rollback has taken away.
-    return known - 1 < graph_.size() - 1 ? known : first_value(id);
+    return known - 1 < graph_.end() - 1 ? known : first_value(id);
   }
   // Likewise, for an id that the importer has not checked.
   Value global(Id id);
@@ -35,14 +35,15 @@ class Walker {
     enum Kind : std::uint8_t { kFunction, kCall, kIf, kBlock, kSwitch, kChosenCase, kLoop, kLoopBody };
 
     Kind kind = kFunction;
-    RegionIndex region = 0;
-    std::uint32_t position = 0;  // the arm of an if, the case of a switch, or the region of a chosen case
+    RegionIndex region = kNone;
+    std::uint32_t arms_begun = 0;  // of a switch, or of an if after its first
+    CaseIndex chosen_case = kNone;
   };
 
   struct Call {
-    FunctionIndex function = 0;
-    StepIndex step = 0;
-    ScopeIndex scope = 0;
+    FunctionIndex function{};
+    StepIndex step{};
+    ScopeIndex scope{};
     std::size_t ticket = 0;
     std::uint64_t path = 0;  // a hash of the calls that lead here
   };
@@ -57,11 +58,11 @@ class Walker {
   };
 
   struct Loop {
-    StepIndex step = 0;
+    StepIndex step{};
     LoopFacts* facts = nullptr;
     std::size_t first_reached = 0;
     std::size_t first_copy = 0;
-    std::size_t distinct_steps = 0;  // before the loop
+    GainModel::Tally tally_before;
     std::uint32_t size_before = 0;
     std::uint32_t unknown_depth = 0;
     std::uint32_t walks = 0;
@@ -73,7 +74,7 @@ class Walker {
     std::uint32_t size_after_first = 0;
     std::size_t work_after_first = 0;
     std::size_t departures_after_first = 0;
-    std::size_t distinct_after_first = 0;
+    GainModel::Tally tally_after_first;
     std::uint32_t iteration_size = 0;  // on average, if unrolling was given up for its size
     // While it stays.
     bool has_body = false;
@@ -83,7 +84,7 @@ class Walker {
   // walker.cpp
   Value first_value(Id id);
   Value declare_function(Id id);
-  void walk_function(std::uint32_t body);
+  void walk_function(BodyIndex body);
   void walk_while_reachable();
   void walk_step(const Step& step);
   void walk_memory_access(const Step& step);
@@ -93,7 +94,10 @@ class Walker {
   Instruction decode(Step step);
   void bind(const Step& step, Value result);
   void bind_specially(const Step& step, Value result);
-  SlotIndex slot_for(SparseTable& table, Id id, Slot::Role role);
+  SlotIndex add_slot(Id id, Slot::Role role);
+  SlotIndex phi_slot(Id phi);
+  SlotIndex escape_slot(Id id);
+  SlotIndex result_slot(FunctionIndex function);
   Value read_slot(SlotIndex slot);
   void write_slot(SlotIndex slot, Value result);
   void walk_effect(const Step& step);
@@ -104,8 +108,8 @@ class Walker {
   void open_block(RegionIndex index, Frame::Kind kind = Frame::kBlock);
   void walk_if(const Step& step);
   void walk_switch(const Step& step);
-  [[nodiscard]] RegionIndex choose_case(const Region& switch_region, Value selector) const;
-  void start_case(RegionIndex index);
+  [[nodiscard]] CaseIndex choose_case(const Region& switch_region, Value selector) const;
+  void start_case(CaseIndex index);
   void walk_exit(RegionIndex target);
   void walk_call(const Step& step);
   void walk_return(const Step& step);
@@ -137,17 +141,18 @@ class Walker {
   Flow flow_;
   Inlining inlining_;
 
-  SparseTable phi_slots_;     // by id; a function's id stands for its result
-  SparseTable escape_slots_;  // by id
-  SparseTable scopes_;        // by region, while it is open
+  SparseTable<Id, SlotIndex> phi_slots_;
+  SparseTable<Id, SlotIndex> escape_slots_;
+  Table<FunctionIndex, SlotIndex> result_slots_;
+  SparseTable<RegionIndex, ScopeIndex> scopes_;  // while the region is open
   std::vector<Frame> frames_;
   std::vector<Call> calls_;  // the first stands for the function of the output
   std::vector<Loop> loops_;
   std::unordered_map<std::uint64_t, LoopFacts> loop_facts_;
-  Buffer<Word> operands_{64};
+  Buffer<Operand> operands_{64};
   std::vector<Offset> reached_;
-  StepIndex next_ = 0;
-  std::uint32_t body_ = 0;
+  StepIndex next_{};
+  BodyIndex body_{};
   std::uint32_t unknown_depth_ = 0;  // open ifs and switches whose conditions are not known
   bool folds_branches_;
 };
@@ -156,4 +161,4 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t number) {
   return ((hash << 23U | hash >> 41U) ^ number) * 0x9E3779B97F4A7C15;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -2,7 +2,7 @@
 #include "analyse/reader.h"
 #include "verify/verify.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 bool makes_handle(const Program& program, InstructionView instruction) {
@@ -14,19 +14,18 @@ bool makes_handle(const Program& program, InstructionView instruction) {
 }
 
 // SPIR-V 2.16.1: images and samplers are loaded in the block that uses them.
-std::optional<Id> find_stray_handle(const Program& program, const Outline& outline) {
+std::optional<std::string> find_stray_handle(const Program& program, const Outline& outline) {
   for (const Block& block : outline.blocks) {
-    for (const RawInstruction raw : InstructionRange(Words(program.words).subspan(block.begin))) {
-      const InstructionView user(raw.words().data());
-      const IdMask mask = program.id_mask(user);
-      const Words operands = user.operands();
-      for (std::size_t i = 0; i < operands.size(); ++i) {
-        if (!is_id(mask, i)) continue;
-        const Offset made = program.definition(operands[i]).offset;
-        if ((made < block.begin || made > block.terminator) && makes_handle(program, program.at(made)))
-          return operands[i];
-      }
-      if (raw.offset_in(program.words) == block.terminator) break;
+    for (Offset offset = block.begin; offset <= block.terminator; offset = program.after(offset)) {
+      const InstructionView user = program.at(offset);
+      Id stray = kNone;
+      for_each_id(user.operands(), program.id_mask(user), [&](Id id) {
+        const Offset made = program.definition(id).offset;
+        if ((made < block.begin || made > block.terminator) && makes_handle(program, program.at(made))) stray = id;
+      });
+      if (stray != kNone)
+        return "the output uses the image or sampler %" + std::to_string(stray.number()) +
+               " outside the block that makes it";
     }
   }
   return std::nullopt;
@@ -34,18 +33,14 @@ std::optional<Id> find_stray_handle(const Program& program, const Outline& outli
 
 }  // namespace
 
-void verify_output(Words words) {
+std::optional<std::string> find_fault_in_output(Words words) {
   Program program{.words = {words.begin(), words.end()}};
-  std::optional<Id> stray;
   try {
-    stray = find_stray_handle(program, read_module(program));
+    return find_stray_handle(program, read_module(program));
   } catch (const Refusal&) {
     // Invalid input may give words that cannot be read. The validator says so, and says it better.
-    return;
+    return std::nullopt;
   }
-  if (stray)
-    refuse(Cause::kUnsound,
-           "the output uses the image or sampler %" + std::to_string(*stray) + " outside the block that makes it");
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -1,9 +1,12 @@
-// Checks of the optimizer's own work, for tests and sanitizer builds. Each refuses with Cause::kUnsound.
+// Checks of the optimizer's own work, for tests and sanitizer builds. Each gives the first fault that it finds.
 #pragma once
 
-#include "words/words.h"
+#include <optional>
+#include <string>
 
-namespace whittle {
+#include "ir/graph.h"
+
+namespace whittle::optimizer {
 
 #ifdef NDEBUG
 inline constexpr bool kAlwaysVerifies = false;
@@ -11,7 +14,11 @@ inline constexpr bool kAlwaysVerifies = false;
 inline constexpr bool kAlwaysVerifies = true;
 #endif
 
-// The rules of SPIR-V that SPIRV-Tools' validator does not check.
-void verify_output(Words words);
+// What the writers rely on in the live part of a graph: the shape of each construct, where exits go, and that each
+// value dominates its uses. Types are left to the validator.
+std::optional<std::string> find_fault_in_graph(const Graph& graph);
 
-}  // namespace whittle
+// The rules of SPIR-V that SPIRV-Tools' validator does not check.
+std::optional<std::string> find_fault_in_output(Words words);
+
+}  // namespace whittle::optimizer

@@ -98,7 +98,8 @@ class Tables:
         is_type = str(instruction["opname"].startswith("OpType")).lower()
         declares = str(instruction["class"] in DECLARATION_CLASSES).lower()
         mask = id_mask(operands[:plain])
-        return f"{{{mask:#x}U, {fewest}, {most_plain}, {self.add_operands(operands)}, {head}, {is_type}, {declares}}}"
+        fields = f"{fewest}, {most_plain}, {self.add_operands(operands)}, {head}, {is_type}, {declares}"
+        return f"{{IdMask({mask:#x}U), {fields}}}"
 
 
 def array(declaration: str, rows: list[str]) -> str:
@@ -113,8 +114,10 @@ def names_header(core: Json) -> str:
     )
     return (
         "#pragma once\n"
-        f"namespace whittle::grammar {{\ninline constexpr unsigned kOpcodeLimit = {max(opcodes.values()) + 1};\n}}\n"
-        f"namespace whittle::newer {{\n{newer}}}\n"
+        "namespace whittle::optimizer {\n"
+        f"namespace grammar {{\ninline constexpr unsigned kOpcodeLimit = {max(opcodes.values()) + 1};\n}}\n"
+        f"namespace newer {{\n{newer}}}\n"
+        "}\n"
     )
 
 

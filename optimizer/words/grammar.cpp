@@ -2,7 +2,7 @@
 
 #include <iterator>
 
-namespace whittle::grammar {
+namespace whittle::optimizer::grammar {
 namespace {
 
 enum Category : std::uint8_t { kId, kLiteral, kString, kRest, kOpcode, kValueEnum, kBitEnum, kUnknown };
@@ -40,7 +40,7 @@ class Decoder {
     const Opcode& layout = find(opcode_);
     read_all(layout.first_operand, layout.operand_kinds);
     if (at_ != words_.size()) fail("has too many operands", Cause::kNotUnderstood);
-    return mask_;
+    return IdMask(mask_);
   }
 
  private:
@@ -51,8 +51,8 @@ class Decoder {
   Word take(bool id) {
     if (at_ == words_.size()) fail("has too few operands");
     if (at_ < 32) {
-      mask_ |= static_cast<IdMask>(id) << at_;
-    } else if (is_id(mask_, at_) != id) {
+      mask_ |= static_cast<std::uint32_t>(id) << at_;
+    } else if (IdMask(mask_).is_id(at_) != id) {
       fail("mixes ids and literals beyond its 32nd operand", Cause::kOverLimit);
     }
     return words_[at_++];
@@ -112,7 +112,7 @@ class Decoder {
   Word opcode_;
   Words words_;
   std::size_t at_ = 0;
-  IdMask mask_ = 0;
+  std::uint32_t mask_ = 0;
 };
 
 }  // namespace
@@ -126,7 +126,7 @@ IdMask decode_operands(Word opcode, Words operands) { return Decoder(opcode, ope
 IdMask opencl_debug_id_mask(Word instruction) {
   if (instruction >= std::size(kDebugIdMasks))
     refuse(Cause::kNotUnderstood, "unknown OpenCL.DebugInfo.100 instruction " + std::to_string(instruction));
-  return kDebugIdMasks[instruction] << 2U | 1U;
+  return IdMask(kDebugIdMasks[instruction] << kExtInstOwnOperands | ids_then_literals(1).bits());
 }
 
-}  // namespace whittle::grammar
+}  // namespace whittle::optimizer::grammar

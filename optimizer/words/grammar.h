@@ -5,11 +5,11 @@
 
 #include "words/words.h"
 
-namespace whittle::grammar {
+namespace whittle::optimizer::grammar {
 
 // "Operands" are the words after the opcode, the result type and the result id.
 struct Opcode {
-  IdMask plain_mask = 0;
+  IdMask plain_mask{};
   std::uint16_t fewest_operands = 0;
   std::uint16_t most_plain_operands = 0;  // up to this many, each operand is one id or one number
   std::uint16_t first_operand = 0;
@@ -39,4 +39,4 @@ inline IdMask id_mask(Word opcode, const Opcode& layout, Words operands) {
 // For an OpExtInst of OpenCL.DebugInfo.100, the one understood set that has literal operands.
 IdMask opencl_debug_id_mask(Word instruction);
 
-}  // namespace whittle::grammar
+}  // namespace whittle::optimizer::grammar

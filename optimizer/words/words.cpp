@@ -2,13 +2,13 @@
 
 #include <utility>
 
-namespace whittle {
+namespace whittle::optimizer {
 
 void refuse(Cause cause, std::string reason) { throw Refusal{cause, std::move(reason)}; }
 void refuse(Cause cause, const char* reason) { refuse(cause, std::string(reason)); }
 void refuse(std::string reason) { refuse(Cause::kMalformed, std::move(reason)); }
 void refuse(const char* reason) { refuse(std::string(reason)); }
-void refuse_id(Id id, const char* fault) { refuse("id " + std::to_string(id) + " " + fault); }
+void refuse_id(Id id, const char* fault) { refuse("id " + std::to_string(id.number()) + " " + fault); }
 
 std::size_t string_length(Words words) {
   const auto last =
@@ -29,4 +29,4 @@ std::string string_of(Words words) {
   return text;
 }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -4,16 +4,18 @@
 namespace whittle::test {
 namespace {
 
-std::vector<SilentFragment> silent(const std::string& body) {
-  const Code code = compile_glsl(R"(
+Code shader(const std::string& body) {
+  return compile_glsl(R"(
       layout(constant_id = 0) const bool OFF = false;
       layout(location = 2) out vec4 color;
       layout(binding = 0) buffer Storage { uint count; };
       void paint(out vec4 target) { target = vec4(1); }
-      void main() { )" + body + " }",
-                                 Stage::kFragment);
-  return optimize(code).result.silent_fragments;
+      void main() { )" + body +
+                          " }",
+                      Stage::kFragment);
 }
+
+std::vector<SilentFragment> silent(const std::string& body) { return optimize(shader(body)).result.silent_fragments; }
 
 std::string warning(const std::string& body) { return describe(silent(body).at(0)); }
 
@@ -37,6 +39,22 @@ TEST(SilentFragment, SaysWhetherTheShaderWorksByOtherMeans) {
     EXPECT_TRUE(silent(body).at(0).has_other_effects) << body;
   }
   EXPECT_FALSE(silent("uint a[2]; a[count] = 1; color.r = a[0]; if (OFF) discard;").at(0).has_other_effects);
+}
+
+TEST(PlainEffects, AreFoundWithoutAnalysis) {
+  for (const char* body : {"color = vec4(1);", "color.r = 1; color.g = 1; color.b = 1; color.a = 1;", "discard;",
+                           "gl_FragDepth = 0.5;", "count = 1;", "atomicAdd(count, 1);"}) {
+    EXPECT_TRUE(plainly_has_effect(shader(body))) << body;
+  }
+}
+
+TEST(PlainEffects, AreNotClaimedOfAShaderThatGetsAWarning) {
+  for (const char* body : {"", "color.r = 1; color.g = 1;", "if (OFF) color = vec4(1);",
+                           "if (!OFF) return; color = vec4(1);", "if (OFF) discard;", "color.r = count;"}) {
+    ASSERT_FALSE(silent(body).at(0).has_other_effects) << body;
+    EXPECT_FALSE(plainly_has_effect(shader(body))) << body;
+  }
+  EXPECT_FALSE(plainly_has_effect({}));
 }
 
 }  // namespace

@@ -64,6 +64,8 @@ struct Options {
   // Checks the optimizer's own work, at some cost in time, and refuses with Cause::kUnsound if a check fails.
   // A library that is built without NDEBUG always does so.
   bool verify = false;
+  // Fills Result::ir.
+  bool dump_ir = false;
 };
 
 // Why there is no output. Branch on this; the text that goes with it is for people, and may change.
@@ -110,11 +112,17 @@ struct Result {
   // Sorted word offsets, in the input, of the instructions inside functions that these values can reach.
   std::vector<std::uint32_t> reached;
   Cause cause = Cause::kNone;  // unless kOptimized
+  // The optimizer's view of the input and of the output, as text for people. Its format may change.
+  std::string ir;
 };
 
 // Whether some specialization of these words is likely to gain, from a scan that is far cheaper than trying. Pass false
 // if none of the values is zero: a loop that they bound then counts as code that stays.
 bool may_gain(std::span<const std::uint32_t> words, bool any_zero = true);
+
+// Whether a fragment module plainly writes a whole colour output, discards, or writes depth or storage, whatever its
+// constants. If so, specializing it finds nothing to warn of. One pass over the words; false when in doubt.
+bool plainly_has_effect(std::span<const std::uint32_t> words);
 
 // An analysed module. Immutable and cheap to copy; it does not refer to the words that it was made from.
 class Module {

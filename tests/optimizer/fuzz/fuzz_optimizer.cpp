@@ -23,9 +23,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                            .strip_debug = chosen(2),
                            .only_if_gain = chosen(4) && chosen(5),
                            .trace = chosen(6),
-                           .disabled = choices >> 8U & 0xffU};
+                           .disabled = choices >> 8U & 0x7fU,
+                           .verify = true,
+                           .dump_ir = chosen(15)};
   if (chosen(7)) options.entry_point = 0;
   whittle::may_gain(words, chosen(3));
+  whittle::plainly_has_effect(words);
 
   const whittle::Result result = module.specialize(options);
   const bool is_optimized = result.status == whittle::Result::Status::kOptimized;

@@ -3,9 +3,9 @@
 
 #include "analyse/program.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // The offsets of all instructions in the blocks that hold one of `walked`, and of their functions' own, in order.
-std::vector<Offset> reached_instructions(const Program& program, std::vector<Offset> walked);
+std::vector<std::uint32_t> reached_instructions(const Program& program, std::vector<Offset> walked);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

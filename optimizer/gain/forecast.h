@@ -5,7 +5,7 @@
 
 #include "words/words.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 
 // Instructions of one entry point, with every call expanded. The guess errs towards gain.
 struct Forecast {
@@ -17,4 +17,4 @@ struct Forecast {
 // `words` must have a header, and need not be valid. `any_zero` is as for may_gain().
 std::vector<Forecast> forecast(Words words, bool any_zero);
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

@@ -1,9 +1,9 @@
 // The weights are microseconds, rounded against rewriting, as measured on Mesa's AMD and Intel compilers.
-#include "report/gain.h"
+#include "gain/model.h"
 
-#include "report/forecast.h"
+#include "gain/forecast.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 // A driver lowers and optimizes dead code before it finds it dead; a step that only folds away costs it less.
@@ -16,6 +16,9 @@ constexpr std::uint64_t kFixedCost = 500;
 
 // Most tries find no gain, so the best case must pay for several.
 constexpr std::uint64_t kCostOfTrying = 500;
+
+// A step costs a driver about a hundred times what it costs the walk.
+constexpr std::size_t kMaxWorkPerStep = 10;
 
 // Smaller functions cannot save these costs. Without constants, only the arguments of calls leave much to fold.
 constexpr std::size_t kFewestWordsWithConstants = 768;
@@ -30,14 +33,13 @@ bool pays(std::uint64_t dead, std::uint64_t walked, std::uint64_t live, std::uin
 bool is_large_enough(Words words) {
   bool has_constants = false;
   int function_types = 0;
-  std::size_t offset = kHeaderWords;
-  for (; offset + kFewestWordsWithConstants <= words.size(); offset += length_of(words[offset])) {
-    const Word opcode = opcode_of(words[offset]);
-    if (opcode == spv::OpFunction)
-      return has_constants || (function_types > 1 && words.size() - offset >= kFewestWordsWithout);
-    function_types += opcode == spv::OpTypeFunction ? 1 : 0;
-    if (length_of(words[offset]) == 0) break;
-    has_constants |= opcode >= spv::OpSpecConstantTrue && opcode <= spv::OpSpecConstant;
+  for (const RawInstruction instruction : instructions_of(words)) {
+    const std::size_t words_left = words.size() - instruction.offset_in(words);
+    if (words_left < kFewestWordsWithConstants) break;
+    if (instruction.opcode() == spv::OpFunction)
+      return has_constants || (function_types > 1 && words_left >= kFewestWordsWithout);
+    function_types += instruction.opcode() == spv::OpTypeFunction ? 1 : 0;
+    has_constants |= is_spec_scalar(instruction.opcode());
   }
   return false;
 }
@@ -50,16 +52,20 @@ bool is_promising(const Forecast& entry) {
 
 }  // namespace
 
-bool may_gain(std::span<const std::uint32_t> words, bool any_zero) {
+bool GainModel::is_worth_trying(Words words, bool any_zero) {
   return is_large_enough(words) && std::ranges::any_of(forecast(words, any_zero), is_promising);
 }
 
-const char* lack_of_gain(const Context& context) {
-  if (context.program.has_invariant) return "it has an Invariant output, which another shader may have to match";
-  const std::size_t walked = std::min(context.distinct_steps, context.input_steps);
-  return pays(context.input_steps - walked, walked, context.live_nodes, kFixedCost)
-             ? nullptr
-             : "too little of it is dead to repay validation";
+bool GainModel::is_worth_unrolling(std::size_t nodes, std::size_t work) const {
+  return nodes <= input_steps_ && work <= kMaxWorkPerStep * input_steps_;
 }
 
-}  // namespace whittle
+std::optional<Refusal> GainModel::objection(const Contents& contents) const {
+  if (contents.program.has_invariant)
+    return Refusal{Cause::kInvariant, "it has an Invariant output, which another shader may have to match"};
+  const std::size_t walked = std::min(tally_.steps, input_steps_);
+  if (pays(input_steps_ - walked, walked, contents.live_count, kFixedCost)) return std::nullopt;
+  return Refusal{Cause::kLittleGain, "too little of it is dead to repay validation"};
+}
+
+}  // namespace whittle::optimizer

@@ -1,14 +1,15 @@
 // Follows the code in the order of its blocks, and tracks only whether each value may be a constant. A function is
-// read at most twice: once for calls that have such an argument, and once for those that have none.
-#include "report/forecast.h"
+// read at most twice: once for calls that have such an argument, and once for those that have none. Nothing has been
+// checked, so an id is just a word here.
+#include "gain/forecast.h"
 
 #include <array>
 #include <bit>
 #include <utility>
 
-#include "analyse/understood.h"
+#include "analyse/opcodes.h"
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
 using Facts = std::uint8_t;
@@ -27,23 +28,54 @@ constexpr Word kGlslPrefix = 0x4C534C47;  // "GLSL"
 // Call trees can double at each level.
 constexpr std::uint64_t kMaxCount = std::uint64_t{1} << 40U;
 
+// What is known of one id, in one word: its facts, and a number whose meaning goes with the kind of id.
+class Entry {
+ public:
+  Entry() = default;
+  static Entry of_value(Facts facts) { return {facts, kValue, 0}; }
+  static Entry of_local(Word variable, Facts contents) {
+    return {static_cast<Facts>(kLocal | contents), kValue, variable};
+  }
+  static Entry of_target(Target target) { return {0, kTarget, target}; }
+  static Entry of_function(std::size_t index) { return {0, kFunction, static_cast<Word>(index)}; }
+
+  [[nodiscard]] bool is_local() const { return (facts & kLocal) != 0; }
+  // Of a local pointer.
+  [[nodiscard]] Word variable() const { return number_; }
+  // These give 0 for any other kind of id.
+  [[nodiscard]] Target target() const { return kind_ == kTarget ? number_ : 0; }
+  [[nodiscard]] std::size_t function() const { return kind_ == kFunction ? number_ : 0; }
+
+  std::uint32_t facts : 6;
+
+ private:
+  enum Kind : std::uint8_t { kValue, kTarget, kFunction };
+
+  Entry(Facts known, Kind kind, Word number) : facts(known & 0x3fU), kind_(kind & 3U), number_(number & kNoTarget) {}
+
+  std::uint32_t kind_ : 2;
+  std::uint32_t number_ : 24;
+};
+
 class Forecaster {
  public:
   // Ids share the table's entries if they are sparser than the words, which only blurs the guess.
   Forecaster(Words words, bool any_zero)
-      : words_(words), ids_(std::bit_ceil(std::clamp<std::size_t>(words[3], 1, words.size()))), any_zero_(any_zero) {}
+      : words_(words),
+        ids_(std::bit_ceil(std::clamp<std::size_t>(words[kBoundWord], 1, words.size()))),
+        any_zero_(any_zero) {}
 
   std::vector<Forecast> run() {
-    std::vector<Id> entries;
-    for (Words rest = words_.subspan(kHeaderWords); take(rest);) {
+    std::vector<Word> entries;
+    for (auto at = instructions_of(words_).begin(); take(at);) {
       if (opcode() == spv::OpEntryPoint) entries.push_back(word(2));
       if (functions_.size() == 1) read_global();
       if (opcode() != spv::OpFunction) continue;
-      id(word(2)).link = functions_.size() & kNoTarget;
-      functions_.push_back({.id = word(2), .code = rest});
+      id(word(2)) = Entry::of_function(functions_.size());
+      functions_.push_back({.id = word(2), .code = at});
     }
     std::vector<Forecast> forecasts;
-    for (const Id entry : entries) {
+    for (const Word entry : entries) {
       Summary& summary = enter(entry, {}, 0);
       while (!calls_.empty()) take(calls_.back().rest) ? read(calls_.back()) : leave();
       forecasts.push_back(summary.counts);
@@ -52,10 +84,7 @@ class Forecaster {
   }
 
  private:
-  struct Entry {
-    std::uint32_t facts : 8;
-    std::uint32_t link : 24;  // a local pointer's variable, a label's Target, or a function's index
-  };
+  using Cursor = InstructionRange::Iterator;
 
   struct Summary {
     Forecast counts;
@@ -65,16 +94,16 @@ class Forecaster {
   };
 
   struct Function {
-    Id id = 0;
-    Words code;
+    Word id = 0;
+    Cursor code;
     std::array<Summary, 2> summaries{};  // by whether an argument is known
   };
 
   struct Call {
-    Words rest;
+    Cursor rest;
     Words arguments;
     Summary* summary = nullptr;
-    Id result = 0;
+    Word result = 0;
     std::size_t parameters = 0;  // read so far
     Target optional_until = kNoTarget;
     // Of the current block.
@@ -82,27 +111,25 @@ class Forecaster {
     bool is_decided = false;       // constants may decide how it is reached
   };
 
-  bool take(Words& rest) {
-    const std::size_t length = rest.empty() ? 0 : length_of(rest[0]);
-    if (length == 0 || length > rest.size()) return false;
-    instruction_ = rest.first(length);
-    rest = rest.subspan(length);
+  bool take(Cursor& cursor) {
+    if (cursor == InstructionRange::end()) return false;
+    instruction_ = *cursor++;
     return true;
   }
 
-  [[nodiscard]] Word opcode() const { return opcode_of(instruction_[0]); }
-  [[nodiscard]] Word word(std::size_t at) const { return at < instruction_.size() ? instruction_[at] : 0; }
-  [[nodiscard]] Words from(std::size_t at) const { return instruction_.subspan(std::min(at, instruction_.size())); }
+  [[nodiscard]] Word opcode() const { return instruction_.opcode(); }
+  [[nodiscard]] Word word(std::size_t at) const { return instruction_.word(at); }
+  [[nodiscard]] Words from(std::size_t at) const { return instruction_.words_from(at); }
   Entry& id(Word value) { return ids_[value & (ids_.size() - 1)]; }
 
-  Facts facts_of(Id value) {
+  Facts facts_of(Word value) {
     const Entry entry = id(value);
-    return ((entry.facts & kLocal) != 0 ? id(entry.link).facts : entry.facts) & kOfValue;
+    return (entry.is_local() ? id(entry.variable()).facts : entry.facts) & kOfValue;
   }
 
   Facts facts_of_any(Words values) {
     Facts facts = 0;
-    for (const Id value : values) facts |= facts_of(value);
+    for (const Word value : values) facts |= facts_of(value);
     return facts;
   }
 
@@ -110,31 +137,43 @@ class Forecaster {
     Facts any = 0;
     Facts all = kKnown;
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      const Facts facts = is_id(mask, i) ? id(operands[i]).facts & kOfValue : kKnown;
+      const Facts facts = mask.is_id(i) ? id(operands[i]).facts & kOfValue : kKnown;
       any |= facts;
       all &= facts;
     }
     return all != 0 ? any : 0;
   }
 
-  void define(Id value, Facts facts, Word link = 0) { id(value) = {.facts = facts, .link = link & kNoTarget}; }
+  void define(Word value, Facts facts) { id(value) = Entry::of_value(facts); }
 
   void read_variable() {
-    if (word(3) != spv::StorageClassFunction && word(3) != spv::StorageClassPrivate) return;
-    define(word(2), kLocal | facts_of(word(4)), word(2));
+    if (is_local_storage(word(3))) id(word(2)) = Entry::of_local(word(2), facts_of(word(4)));
   }
 
   void read_global() {
-    if (opcode() == spv::OpExtInstImport && word(2) == kGlslPrefix) define(word(1), kKnown);
-    if (opcode() == spv::OpVariable) read_variable();
-    if (opcode() < spv::OpConstantTrue || opcode() > spv::OpSpecConstantOp) return;
-    Facts facts = kKnown;
-    if (opcode() == spv::OpSpecConstantOp) {
-      facts |= facts_of_any(from(4)) | (picks_bits(word(3)) ? kMayBeZero : 0);
-    } else if (opcode() >= spv::OpSpecConstantTrue) {
-      facts |= opcode() != spv::OpSpecConstant || any_zero_ || word(3) == 0 ? kMayBeZero : 0;
+    switch (opcode()) {
+      case spv::OpExtInstImport:
+        if (word(2) == kGlslPrefix) define(word(1), kKnown);
+        return;
+      case spv::OpVariable:
+        return read_variable();
+      case spv::OpConstantTrue:
+      case spv::OpConstantFalse:
+      case spv::OpConstant:
+      case spv::OpConstantComposite:
+      case spv::OpConstantNull:
+        return define(word(2), kKnown);
+      case spv::OpSpecConstant:
+        return define(word(2), any_zero_ || word(3) == 0 ? kOfValue : kKnown);
+      case spv::OpSpecConstantTrue:
+      case spv::OpSpecConstantFalse:
+      case spv::OpSpecConstantComposite:
+        return define(word(2), kOfValue);
+      case spv::OpSpecConstantOp:
+        return define(word(2), kKnown | facts_of_any(from(4)) | (picks_bits(word(3)) ? kMayBeZero : 0));
+      default:
+        return;
     }
-    define(word(2), facts);
   }
 
   static bool picks_bits(Word op) {
@@ -142,11 +181,11 @@ class Forecaster {
   }
 
   // The summary is whole once the call that this may start has been left.
-  Summary& enter(Id callee, Words arguments, Id result) {
-    const std::size_t index = id(callee).link;
+  Summary& enter(Word callee, Words arguments, Word result) {
+    const std::size_t index = id(callee).function();
     Function& function = functions_[index < functions_.size() && functions_[index].id == callee ? index : 0];
     Summary& summary = function.summaries.at(facts_of_any(arguments) & kKnown);
-    calls_.push_back({.rest = std::exchange(summary.is_started, true) ? Words() : function.code,
+    calls_.push_back({.rest = std::exchange(summary.is_started, true) ? Cursor() : function.code,
                       .arguments = arguments,
                       .summary = &summary,
                       .result = result});
@@ -158,8 +197,8 @@ class Forecaster {
     calls_.pop_back();
     if (calls_.empty()) return;
     const Summary callee = *call.summary;
-    for (const Id argument : call.arguments) {
-      if ((id(argument).facts & kLocal) != 0) id(id(argument).link).facts |= callee.outputs;
+    for (const Word argument : call.arguments) {
+      if (id(argument).is_local()) id(id(argument).variable()).facts |= callee.outputs;
     }
     call.summary->outputs |= facts_of_any(call.arguments);
     define(call.result, callee.result);
@@ -178,15 +217,15 @@ class Forecaster {
     counts.solid += call.optional_until == kNoTarget && is_solid ? 1 : 0;
   }
 
-  Target declare_target(Id label) {
-    define(label, 0, ++last_target_);
+  Target declare_target(Word label) {
+    id(label) = Entry::of_target(++last_target_);
     return last_target_ & kNoTarget;
   }
 
   // A jump that constants may decide makes all that it skips optional.
   void jump(Call& call, Words labels) {
-    for (const Id label : labels) {
-      if (const Target target = id(label).link) call.optional_until = std::min(call.optional_until, target);
+    for (const Word label : labels) {
+      if (const Target target = id(label).target()) call.optional_until = std::min(call.optional_until, target);
     }
   }
 
@@ -202,10 +241,10 @@ class Forecaster {
 
   void read_store(const Call& call) {
     const Entry pointer = id(word(1));
-    count(call, (pointer.facts & kLocal) == 0);
-    if ((pointer.facts & kLocal) == 0) return;
-    Entry& variable = id(pointer.link);
-    const bool replaces = pointer.link == word(1) && call.optional_until == kNoTarget;
+    count(call, !pointer.is_local());
+    if (!pointer.is_local()) return;
+    Entry& variable = id(pointer.variable());
+    const bool replaces = pointer.variable() == word(1) && call.optional_until == kNoTarget;
     variable.facts = (replaces ? kLocal : variable.facts) | facts_of(word(2));
   }
 
@@ -221,7 +260,7 @@ class Forecaster {
   Facts facts_of_result(const grammar::Opcode& layout) {
     switch (opcode()) {
       case spv::OpLoad:
-        return (id(word(3)).facts & kLocal) != 0 ? facts_of(word(3)) : 0;
+        return id(word(3)).is_local() ? facts_of(word(3)) : 0;
       case spv::OpExtInst:
         return facts_of_all(from(5), kAllIds);
       case spv::OpSelect:
@@ -257,7 +296,7 @@ class Forecaster {
         return read_variable();
       case spv::OpLabel:
         call.is_decided = call.optional_until != kNoTarget;
-        if (id(word(1)).link == call.optional_until) call.optional_until = kNoTarget;
+        if (id(word(1)).target() == call.optional_until) call.optional_until = kNoTarget;
         call.selection = kNoTarget;
         return define(word(1), kPassed);
       case spv::OpPhi:
@@ -292,7 +331,7 @@ class Forecaster {
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
         id(word(2)) = id(word(3));
-        return count(call, (id(word(3)).facts & kLocal) == 0);
+        return count(call, !id(word(3)).is_local());
       case spv::OpExtInst:
         // The other sets are mostly debug information.
         if (id(word(3)).facts == 0) return;
@@ -303,13 +342,13 @@ class Forecaster {
     const grammar::Opcode& layout = grammar::find(opcode());
     if (layout.head != 3) return count(call, true);
     const Facts facts = facts_of_result(layout);
-    const bool loads_local = opcode() == spv::OpLoad && (id(word(3)).facts & kLocal) != 0;
+    const bool loads_local = opcode() == spv::OpLoad && id(word(3)).is_local();
     count(call, facts == 0 && !loads_local);
     define(word(2), facts);
   }
 
   Words words_;
-  Words instruction_;
+  RawInstruction instruction_{Words()};
   std::vector<Entry> ids_;
   std::vector<Function> functions_{1};  // the first stands for any that does not exist
   std::vector<Call> calls_;
@@ -321,4 +360,4 @@ class Forecaster {
 
 std::vector<Forecast> forecast(Words words, bool any_zero) { return Forecaster(words, any_zero).run(); }
 
-}  // namespace whittle
+}  // namespace whittle::optimizer

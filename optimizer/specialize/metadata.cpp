@@ -1,14 +1,14 @@
-#include "emit/metadata.h"
+#include "specialize/metadata.h"
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include <map>
 #include <utility>
 
-namespace whittle {
+namespace whittle::optimizer {
 namespace {
 
-bool is_debug_instruction(const Program& program, InstructionView source) { return is_debug(program.set(source[3])); }
+bool is_debug_instruction(const Program& program, InstructionView source) { return is_debug(program.set_of(source)); }
 
 class Completion {
  public:
@@ -17,12 +17,12 @@ class Completion {
 
   void run() {
     for (const Value value : graph_.metadata) {
-      if (graph_[value].source != 0 && is_none(program_.defining(graph_[value].source))) {
-        nones_.try_emplace(program_.defining(graph_[value].source)[3], value);
+      if (graph_[value].source != kNone && is_none(program_.defining(graph_[value].source))) {
+        nones_.try_emplace(program_.defining(graph_[value].source).id(3), value);
       }
     }
     for (const Value value : graph_.metadata) {
-      if (graph_[value].source != 0) complete(value);
+      if (graph_[value].source != kNone) complete(value);
     }
     // Users of a dropped instruction that were completed before it was dropped.
     while (!dropped_.empty()) {
@@ -47,26 +47,23 @@ class Completion {
   }
 
   Value none_like(InstructionView source) {
-    Value& none = nones_[source[3]];
-    if (none != 0) return none;
-    const std::array<Word, 2> operands{walker_.global(source[3]), NonSemanticShaderDebugInfo100DebugInfoNone};
+    Value& none = nones_[source.id(3)];
+    if (none != kNone) return none;
+    const std::array operands =
+        operand_list(walker_.global(source.id(3)), literal(NonSemanticShaderDebugInfo100DebugInfoNone));
     return none = graph_.make_global(
-               {.op = spv::OpExtInst, .type = walker_.global(source.type()), .operands = operands, .mask = 0b1},
+               {.op = spv::OpExtInst, .type = walker_.global(source.type()), .operands = operands, .mask = kExtInstIds},
                Node::kHasResult | Node::kMetadata);
   }
 
-  // 0 if it is gone.
+  // kNone if it is gone.
   Value surviving(Id id) {
     const Word opcode = program_.defining(id).opcode();
     const Value bound = context_.bindings[id];
-    if (opcode == spv::OpExtInst || opcode == spv::OpExtInstWithForwardRefsKHR) {
-      return bound < graph_.size() && graph_[bound].is(Node::kMetadata) ? bound : 0;
-    }
-    if (opcode == spv::OpFunction || opcode == spv::OpVariable || opcode == spv::OpUntypedVariableKHR) {
-      return graph_[bound].is(Node::kLive) && (program_.definitions[id].flags & Definition::kInFunction) == 0 ? bound
-                                                                                                              : 0;
-    }
-    return (program_.definitions[id].flags & Definition::kInFunction) == 0 ? walker_.global(id) : 0;
+    if (is_extended(opcode)) return bound < graph_.end() && graph_[bound].is(Node::kMetadata) ? bound : kNone;
+    if (program_.definitions[id].is(Definition::kInFunction)) return kNone;
+    if (opcode == spv::OpFunction || is_variable(opcode)) return graph_[bound].is(Node::kLive) ? bound : kNone;
+    return walker_.global(id);
   }
 
   void drop(Value value) {
@@ -78,12 +75,13 @@ class Completion {
   void complete(Value value) {
     const InstructionView source = program_.defining(graph_[value].source);
     const IdMask mask = program_.id_mask(source);
-    std::vector<Word> operands(source.operands().begin(), source.operands().end());
+    std::vector<Operand> operands(source.operands().size());
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (!is_id(mask, i)) continue;
-      operands[i] = surviving(operands[i]);
-      if (operands[i] == 0 && !is_debug_instruction(program_, source)) return drop(value);
-      if (operands[i] == 0) operands[i] = none_like(source);
+      operands[i] = literal(source.operands()[i]);
+      if (!mask.is_id(i)) continue;
+      operands[i] = surviving(Id(source.operands()[i]));
+      if (operands[i] == kNone && !is_debug_instruction(program_, source)) return drop(value);
+      if (operands[i] == kNone) operands[i] = none_like(source);
       if (graph_[operands[i]].is(Node::kMetadata)) users_.emplace(operands[i], value);
     }
     const Value type = walker_.global(source.type());
@@ -114,20 +112,8 @@ void declare_metadata(Context& context) {
   }
 }
 
-void keep_metadata(Context& context, Walker& walker, Liveness& liveness) {
-  if (context.graph.metadata.empty()) return;
-  Completion(context, walker).run();
-  for (const Value value : context.graph.metadata) {
-    // A DebugInlinedAt of the walk's making is live already, if any code is left that needs it.
-    if (context.graph[value].source != 0) liveness.keep(value);
-  }
+void complete_metadata(Context& context, Walker& walker) {
+  if (!context.graph.metadata.empty()) Completion(context, walker).run();
 }
 
-bool follows_functions(const Context& context, Value metadata) {
-  const Program& program = context.program;
-  const Id id = context.graph[metadata].source;
-  return id != 0 && !program.functions.empty() && program.definitions[id].offset > program.functions[0].offset &&
-         !is_debug_instruction(program, program.defining(id));
-}
-
-}  // namespace whittle
+}  // namespace whittle::optimizer
