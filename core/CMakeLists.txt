@@ -4,7 +4,8 @@ add_compile_options(-ffunction-sections -fdata-sections)
 # The lower half, which the manifest generator and the tests' helpers use by itself.
 file(GLOB sources CONFIGURE_DEPENDS system/*.cpp text/*.cpp settings/*.cpp)
 add_library(whittle_basics STATIC ${sources})
-target_include_directories(whittle_basics PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${xxHash_INCLUDE_DIRS})
+target_include_directories(whittle_basics PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(whittle_basics SYSTEM PRIVATE ${xxHash_INCLUDE_DIRS} ${WHITTLE_RAPIDJSON_DIR})
 target_link_libraries(whittle_basics PUBLIC Whittle::optimizer fmt::fmt-header-only Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(whittle_basics PUBLIC WHITTLE_VERSION="${PROJECT_VERSION}")

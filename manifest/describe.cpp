@@ -92,6 +92,11 @@ Only one settings file is read: the one in `$XDG_DATA_HOME/vulkan/settings.d`, o
 `VK_LAYER_SETTINGS_PATH` names, or else the one in the working directory. A bad value, or an unknown key in
 the file, is logged and ignored.
 
+A value, or an item of a list, may be in quotation marks. `~/` is the home folder. A path that starts with `$`, `%` or
+`~name` is refused, because no shell is there to expand it. In a file, `#` starts a comment; in a path or a list it does
+so only at the start of a word, outside quotation marks. Files must be in UTF-8. `whittle run --set` makes paths
+absolute, so they survive a launcher that changes its folder.
+
 | Key | Takes | Default | Meaning |
 |---|---|---|---|
 )";
@@ -100,7 +105,23 @@ the file, is logged and ignored.
     text += "| `" + std::string(setting.key) + "` | " + accepted_values(setting) + " | " +
             (value.empty() ? "" : "`" + value + "`") + " | " + std::string(setting.description) + " |\n";
   }
-  return text;
+  return text + R"(
+## Naming shaders
+
+`only` and `skip` take a list. Its items are separated by commas; hashes and stages may also be separated by spaces or
+semicolons.
+
+| Item | Example |
+|---|---|
+| A shader's hash, as in the log, or its first 6 or more digits | `2cd9ada43ac1313d`, `0x2cd9ad` |
+| The name of a dumped file | `shaders/2cd9ada43ac1313d.spv` |
+| A stage | `fragment` |
+| A debug name, with `*` for any text | `water*` |
+| A file with such items, one or more to a line, and `#` comments | `@slow-shaders.txt` |
+
+A debug name that matches nothing draws a warning: at once if the program cannot give names, and otherwise when it
+destroys its device. A hash that matches nothing is mentioned at `log_level=info`.
+)";
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ constexpr std::uint32_t kMaxSets = 32;
 class Reader {
  public:
   Reader(std::span<const std::uint32_t> words, std::span<const std::vector<SpecValue>> pipelines)
-      : all_(cli::instructions_of(words)), pipelines_(pipelines) {
+      : all_(cli::list_instructions(words)), pipelines_(pipelines) {
     for (const Instruction& instruction : all_) {
       const auto& [opcode, offset, operands] = instruction;
       if (opcode == spv::OpDecorate) decorations_[{operands[0], kNoMember, operands[1]}] = operands.back();

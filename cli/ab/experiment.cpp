@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "cli/ab/sameness.h"
 #include "cli/ab/summary.h"
+#include "cli/outputs/sameness.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
 #include "cli/support/progress.h"

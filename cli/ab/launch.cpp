@@ -1,74 +1,48 @@
 #include "cli/ab/launch.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <thread>
 
 #include "cli/ab/measured.h"
-#include "cli/support/files.h"
 #include "cli/support/layer.h"
-#include "core/text/hash.h"
 
 namespace whittle::cli::ab {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kEndingFile = "ending";
-constexpr const char* kOutputFile = "stdout";
-
-fs::path kept_copy(const fs::path& folder, const std::string& file) {
-  return folder / ("file-" + hash_text(digest(file)) + fs::path(file).extension().string());
-}
-
-// Changes whenever the file does, even if its writer sets the modification time. Empty if there is no such file.
-std::string stamp_of(const std::string& file) {
-  struct stat status{};
-  if (stat(file.c_str(), &status) != 0) return {};
-  if (!S_ISREG(status.st_mode)) fail("--compare takes a regular file, which {} is not", file);
-  return fmt::format("{} {} {}", status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
-
-}  // namespace
 
 ChildResult launch(const Plan& plan, std::vector<std::string> settings, ChildOptions options, const fs::path& folder) {
   settings.insert(settings.end(), {"measure_dir=" + folder.string(), "capture_frames=" + plan.capture,
                                    fmt::format("exit_after_frames={}", plan.frames)});
   options.environment.merge(layer_environment(settings));
   options.time_limit = plan.timeout;
-  fs::create_directories(folder);
-
-  // What an earlier launch left must not pass for this one's output, and it is not ours to delete. A file system's
-  // clock moves in steps of up to 10 ms.
-  std::vector<std::string> stamps(plan.compare.size());
-  std::ranges::transform(plan.compare, stamps.begin(), stamp_of);
-  if (!stamps.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
-
-  ChildResult result = run_child(plan.command, options);
-  write_file(folder / kEndingFile, result.ending());
-  write_file(folder / kOutputFile, result.out);
-  write_file(folder / kErrorFile, result.err);
-  for (std::size_t i = 0; i < stamps.size(); ++i) {
-    const std::string stamp = stamp_of(plan.compare[i]);
-    if (stamp.empty() || stamp == stamps[i]) continue;
-    fs::copy_file(plan.compare[i], kept_copy(folder, plan.compare[i]), fs::copy_options::skip_existing);
-  }
-  return result;
+  return run_and_keep(plan.command, options, plan.compare, folder);
 }
 
 std::vector<Output> outputs_of(const Plan& plan, const fs::path& folder) {
-  using enum Output::Kind;
-  std::vector<Output> outputs = {{kEnding, "exit status", folder / kEndingFile}};
-  if (!plan.ignore_stdout) outputs.push_back({kText, "standard output", folder / kOutputFile});
-  for (const std::string& file : plan.compare) outputs.push_back({kFile, file, kept_copy(folder, file)});
+  std::vector<Output> outputs = kept_outputs(plan.compare, !plan.ignore_stdout, folder);
   std::map<std::uint64_t, unsigned> processes;
   for (const Capture& capture : read_captures(folder)) {
     const unsigned process = ++processes[capture.number];
     const std::string suffix = process == 1 ? "" : fmt::format(" of process {}", process);
-    outputs.push_back({kFrame, fmt::format("frame {}{}", capture.number, suffix), folder / capture.file});
+    outputs.push_back({Output::Kind::kFrame, fmt::format("frame {}{}", capture.number, suffix), folder / capture.file});
   }
   return outputs;
+}
+
+std::vector<Samples> gather_samples(const Plan& plan, const std::vector<fs::path>& a, const std::vector<fs::path>& b) {
+  std::vector<Samples> all;
+  for (const auto& [folders, arm] : {std::pair(&a, &Samples::a), std::pair(&b, &Samples::b)}) {
+    for (const fs::path& folder : *folders) {
+      for (const Output& output : outputs_of(plan, folder)) {
+        auto found = std::ranges::find_if(
+            all, [&](const Samples& samples) { return samples.kind == output.kind && samples.name == output.name; });
+        if (found == all.end()) found = all.insert(found, {output.kind, output.name});
+        ((*found).*arm).push_back(output.file);
+      }
+    }
+  }
+  // A program that runs for a fixed time reaches more frames in the faster arm.
+  std::erase_if(all, [](const Samples& samples) { return samples.a.empty() || samples.b.empty(); });
+  return all;
 }
 
 }  // namespace whittle::cli::ab

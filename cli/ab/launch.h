@@ -5,13 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "cli/support/child.h"
+#include "cli/outputs/sameness.h"
 
 namespace whittle::cli::ab {
 
 inline constexpr const char* kReportFile = "report.jsonl";
 inline constexpr const char* kShaderFolder = "shaders";
-inline constexpr const char* kErrorFile = "stderr";
 
 // What is alike for every launch.
 struct Plan {
@@ -23,19 +22,15 @@ struct Plan {
   double timeout = 0;
 };
 
-struct Output {
-  enum class Kind : std::uint8_t { kEnding, kText, kFile, kFrame };
-
-  Kind kind;
-  std::string name;
-  std::filesystem::path file;  // missing if the launch gave no such output
-};
-
 // Adds the layer, the settings and the plan's own to `options`.
 ChildResult launch(const Plan& plan, std::vector<std::string> settings, ChildOptions options,
                    const std::filesystem::path& folder);
 
 // What launch() left for comparing.
 std::vector<Output> outputs_of(const Plan& plan, const std::filesystem::path& folder);
+
+// Each argument holds the folders of an arm's runs.
+std::vector<Samples> gather_samples(const Plan& plan, const std::vector<std::filesystem::path>& a,
+                                    const std::vector<std::filesystem::path>& b);
 
 }  // namespace whittle::cli::ab

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "cli/incidents/search.h"
+#include "cli/outputs/sameness.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
 #include "cli/support/report.h"
 #include "cli/support/subcommand.h"
 #include "core/settings/settings.h"
 #include "core/system/os.h"
-#include "core/text/hash.h"
 #include "whittle/optimizer.h"
 
 namespace whittle::cli {
@@ -24,7 +24,7 @@ constexpr double kPatience = 10;
 
 struct Run {
   ChildResult child;
-  std::vector<std::optional<Digest>> files;  // nothing for one that this run did not write
+  std::shared_ptr<const ScratchFolder> folder;  // that holds its outputs
   std::vector<StageRecord> stages;
 };
 
@@ -77,6 +77,7 @@ class Bisect : public Subcommand {
 
  private:
   Run launch(const Names& trial_settings) {
+    const auto kept = std::make_shared<const ScratchFolder>();
     const ScratchFolder scratch;
     const fs::path report = scratch.path() / "report.jsonl";
     Names settings = settings_;
@@ -87,26 +88,25 @@ class Bisect : public Subcommand {
     // Or a shader that brought one run down would be left alone in the next, and in the user's own.
     environment["XDG_STATE_HOME"] = scratch.path() / "state";
 
-    std::error_code missing;
-    std::vector<fs::file_time_type> written;
-    written.reserve(files_.size());
-    for (const std::string& file : files_) written.push_back(fs::last_write_time(file, missing));
-    Run result{.child = run_child(command_, {.environment = environment, .time_limit = time_limit_})};
-    for (std::size_t i = 0; i < files_.size(); ++i) {
-      const bool fresh = fs::last_write_time(files_[i], missing) != written[i] && !missing;
-      result.files.push_back(fresh ? std::optional(digest(read_file(files_[i]))) : std::nullopt);
-    }
-    result.stages = read_report(report);
     ++runs_;
-    return result;
+    ChildResult child =
+        run_and_keep(command_, {.environment = environment, .time_limit = time_limit_}, files_, kept->path());
+    return {.child = std::move(child), .folder = kept, .stages = read_report(report)};
+  }
+
+  [[nodiscard]] std::vector<Output> outputs_of(const Run& run) const {
+    return kept_outputs(files_, !ignore_output_, run.folder->path());
   }
 
   // Empty if the run is like that with the originals.
   [[nodiscard]] std::string difference(const Run& run) const {
-    if (run.child.timed_out || run.child.status != original_.child.status) return "the command " + run.child.ending();
-    if (!ignore_output_ && run.child.out != original_.child.out) return "the output differs";
-    for (std::size_t i = 0; i < files_.size(); ++i) {
-      if (run.files[i] != original_.files[i]) return files_[i] + " differs";
+    const std::vector<Output> before = outputs_of(original_);
+    const std::vector<Output> after = outputs_of(run);
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      const auto& [kind, name, file] = before[i];
+      if (compare({kind, name, {file}, {after[i].file}}, false).sameness == Sameness::kSame) continue;
+      if (kind == Output::Kind::kEnding) return "the command " + run.child.ending();
+      return kind == Output::Kind::kText ? "the output differs" : name + " differs";
     }
     return {};
   }
@@ -125,8 +125,8 @@ class Bisect : public Subcommand {
     if (original_.child.timed_out) fail("the command times out with its original shaders too");
     if (original_.stages.empty())
       fail("no shader stages seen: the command made no pipeline, or did not load the layer");
-    for (std::size_t i = 0; i < files_.size(); ++i) {
-      if (!original_.files[i]) fail("the command did not write {}", files_[i]);
+    for (const Output& output : outputs_of(original_)) {
+      if (!fs::exists(output.file)) fail("the command did not write {}", output.name);
     }
     if (time_limit_ == 0) time_limit_ = kPatience * std::max(original_.child.seconds, 1.0);
 
@@ -144,7 +144,7 @@ class Bisect : public Subcommand {
     std::set<std::string> shaders;
     const bool complete = full.stages.size() >= original_.stages.size() && !full.child.timed_out;
     for (const StageRecord& stage : original_.stages) {
-      if (!complete && stage.reason.find("'rewrite'") != std::string::npos) shaders.insert(stage.shader);
+      if (!complete && stage.why == Why::kRewriteNever) shaders.insert(stage.shader);
     }
     for (const StageRecord& stage : full.stages) {
       if (was_rewritten(stage)) shaders.insert(stage.shader);

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "cli/support/instructions.h"
 #include "cli/support/json.h"
 #include "cli/support/messages.h"
 #include "cli/support/modules.h"
 #include "cli/support/specs.h"
 #include "cli/support/subcommand.h"
 #include "core/text/names.h"
+#include "whittle/instructions.h"
 
 namespace whittle::cli {
 namespace {
@@ -23,7 +23,7 @@ struct Description {
 
 Description describe_file(const std::string& path) {
   const std::vector<std::uint32_t> words = read_module(path);
-  if (words.size() < kHeaderWords) fail("{} is truncated: its header is incomplete", path);
+  if (words.size() < kSpirvHeaderWords) fail("{} is truncated: its header is incomplete", path);
   const Module module = Module::analyse(words);
   std::vector<SpecConstant> constants(module.constants().begin(), module.constants().end());
   std::ranges::stable_sort(constants, {}, &SpecConstant::id);

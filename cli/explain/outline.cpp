@@ -18,7 +18,7 @@ constexpr std::array kScaffolding = {
 class Outliner {
  public:
   Outline read(std::span<const std::uint32_t> words) {
-    for (const Instruction& instruction : instructions_of(words)) {
+    for (const Instruction& instruction : list_instructions(words)) {
       if (!read_debug(instruction)) read_code(instruction);
     }
     return std::move(outline_);

@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "cli/incidents/shrink.h"
-#include "cli/support/instructions.h"
 #include "core/shaders/input_fault.h"
+#include "whittle/instructions.h"
 
 namespace whittle::cli {
 namespace {
@@ -54,7 +54,7 @@ void add_runs(std::vector<Range>& ranges, const std::vector<Parsed>& all) {
 class Listing {
  public:
   // Empty if the module cannot be parsed.
-  explicit Listing(const Words& module) : header_(module.begin(), module.begin() + kHeaderWords) {
+  explicit Listing(const Words& module) : header_(module.begin(), module.begin() + kSpirvHeaderWords) {
     spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
     tools.SetMessageConsumer([](auto...) {});
     const auto add = [&](const spv_parsed_instruction_t& parsed) {

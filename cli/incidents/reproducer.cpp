@@ -48,7 +48,7 @@ std::string readme(const Incident& incident, const std::string& fate) {
                           verdict.fault.empty() ? "" : ": " + verdict.fault);
     validities.insert(verdict.validity);
   }
-  const std::uint32_t driver = device.at("driver_version");
+  const std::uint32_t driver = incident.driver_version;
   return printable_lines(fmt::format(
       R"({} {}
 
@@ -67,7 +67,7 @@ null are left out.
 To repeat the call: whittle replay FOLDER
 Under a debugger:   gdb --args whittle replay --here FOLDER
 )",
-      incident.command(), fate, incident.device_name, incident.gpu, driver, version_text(driver),
+      incident.command(), fate, incident.device_name, incident.setup.gpu, driver, version_text(driver),
       version_text(device.at("api_version")), spvSoftwareVersionString(),
       spvTargetEnvDescription(incident.rules.environment), stages, conclusion(validities)));
 }

@@ -1,6 +1,4 @@
 // spirv-reduce runs a script for each candidate. Ours asks this process, over a socket on its standard input.
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,25 +20,19 @@ kill "$REDUCER"
 )";
 // It pastes its arguments into a shell command unquoted, so they are all plain names in its own folder. Its validator
 // is let off the block layout, as the test applies the device's rules.
-constexpr const char* kStart = R"(cd "$0" && export REDUCER=$$ && exec spirv-reduce --skip-block-layout )"
-                               R"(--step-limit=100000 in.spv -o out.spv -- sh ask >log 2>&1)";
+constexpr const char* kStart =
+    "export REDUCER=$$ && exec spirv-reduce --skip-block-layout --step-limit=100000 in.spv -o out.spv -- sh ask";
 
 class Reducer {
  public:
-  explicit Reducer(std::string folder) {
+  explicit Reducer(const std::filesystem::path& folder) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_with_errno("cannot make a socket");
     socket_ = ends[0];
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-    std::array<std::string, 3> words = {"sh", "-c", kStart};
-    const std::array<char*, 5> command = {words[0].data(), words[1].data(), words[2].data(), folder.data()};
-    errno = posix_spawnp(&process_, "sh", &actions, nullptr, command.data(), environ);
-    const int error = errno;
-    posix_spawn_file_actions_destroy(&actions);
+    process_ = os::spawn(
+        {"sh", "-c", kStart},
+        {.directory = folder, .input_descriptor = ends[1], .output = folder / "log", .errors = folder / "log"});
     close(ends[1]);
-    if (error != 0) fail_with_errno("cannot run sh");
   }
   Reducer(const Reducer&) = delete;
   Reducer& operator=(const Reducer&) = delete;

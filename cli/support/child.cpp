@@ -1,8 +1,6 @@
 #include "cli/support/child.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,49 +52,21 @@ class HeldSignals {
   sigset_t before_{};
 };
 
-std::vector<std::string> changed_environment(const Environment& changes) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : changes) {
-    if (value) entries.push_back(name + "=" + *value);
-  }
-  return entries;
-}
-
-std::vector<char*> null_terminated(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  for (std::size_t i = 0; i < strings.size(); ++i) pointers[i] = strings[i].data();
-  return pointers;
-}
-
 bool leads_group(const ChildOptions& options) { return !options.interactive && !options.shares_group; }
 
-pid_t spawn(std::vector<std::string> command, const ChildOptions& options, const std::optional<ScratchFolder>& streams,
-            const sigset_t& signal_mask) {
-  std::vector<std::string> environment = changed_environment(options.environment);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
+pid_t spawn(const std::vector<std::string>& command, const ChildOptions& options,
+            const std::optional<ScratchFolder>& streams, const sigset_t& signal_mask) try {
+  os::SpawnOptions how{
+      .environment = options.environment, .leads_group = leads_group(options), .signal_mask = &signal_mask};
   if (streams) {
-    constexpr int kFlags = O_WRONLY | O_CREAT | O_APPEND;
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams->path() / "out").c_str(), kFlags, S_IRWXU);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams->path() / "err").c_str(), kFlags, S_IRWXU);
+    how.input = "/dev/null";
+    how.output = streams->path() / "out";
+    how.errors = streams->path() / "err";
   }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &signal_mask);
-  posix_spawnattr_setflags(
-      &attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | (leads_group(options) ? POSIX_SPAWN_SETPGROUP : 0)));
-  pid_t pid = 0;
-  const int error = posix_spawnp(&pid, command.at(0).c_str(), &actions, &attributes, null_terminated(command).data(),
-                                 null_terminated(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error == 0) return pid;
-  throw Error(fmt::format("cannot run {}: {}", command[0], std::strerror(error)),
-              error == ENOENT ? kNotFoundStatus : kNotRunnableStatus);
+  return os::spawn(command, how);
+} catch (const std::system_error& error) {
+  throw Error(error.what(),
+              error.code() == std::errc::no_such_file_or_directory ? kNotFoundStatus : kNotRunnableStatus);
 }
 
 // The child is left to be reaped, so that its id, which is also its group's, cannot yet be reused.

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "cli/support/messages.h"
+#include "core/system/spawn.h"
 
 namespace whittle::cli {
 
-// Changes to this process's environment; a name without a value is removed.
-using Environment = std::map<std::string, std::optional<std::string>>;
+using os::Environment;
 
 struct ChildOptions {
   Environment environment;

@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
-#include <random>
 
 #include "cli/support/messages.h"
+#include "core/system/os.h"
 
 namespace whittle::cli {
 namespace {
@@ -55,16 +55,8 @@ void write_file(const fs::path& path, std::string_view bytes) {
   const fs::file_status old = fs::status(path, ignored);
   if (fs::exists(old) && !fs::is_regular_file(old)) return put(File(std::fopen(path.c_str(), "wbe")), bytes, path);
 
-  // Renaming over a symbolic link would replace the link, not the file that it names.
-  const fs::path target = fs::exists(old) ? fs::canonical(path) : path;
-  const fs::path temporary = target.parent_path() / fmt::format(".whittle-{}-{:x}", getpid(), std::random_device()());
-  try {
-    put(File(std::fopen(temporary.c_str(), "wbxe")), bytes, path);
-    if (fs::exists(old)) fs::permissions(temporary, old.permissions(), ignored);
-    if (std::rename(temporary.c_str(), target.c_str()) != 0) fail_with_errno("cannot write " + path.string());
-  } catch (...) {
-    fs::remove(temporary, ignored);
-    throw;
+  if (const std::error_code error = os::replace_file(path, std::as_bytes(std::span(bytes)))) {
+    fail("cannot write {}: {}", path.string(), error.message());
   }
 }
 

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-namespace whittle::cli {
+#include "whittle/instructions.h"
 
-inline constexpr std::size_t kHeaderWords = 5;
+namespace whittle::cli {
 
 struct Instruction {
   spv::Op opcode;
@@ -26,14 +26,11 @@ struct Instruction {
 };
 
 // Stops at the first instruction that does not fit.
-inline std::vector<Instruction> instructions_of(std::span<const std::uint32_t> words) {
+inline std::vector<Instruction> list_instructions(std::span<const std::uint32_t> words) {
   std::vector<Instruction> all;
-  for (std::size_t at = kHeaderWords; at < words.size();) {
-    const std::size_t count = words[at] >> spv::WordCountShift;
-    if (count == 0 || count > words.size() - at) break;
-    all.push_back({static_cast<spv::Op>(words[at] & spv::OpCodeMask), static_cast<std::uint32_t>(at),
-                   words.subspan(at + 1, count - 1)});
-    at += count;
+  for (const RawInstruction raw : instructions_of(words)) {
+    all.push_back(
+        {static_cast<spv::Op>(raw.opcode()), static_cast<std::uint32_t>(raw.offset_in(words)), raw.words_from(1)});
   }
   return all;
 }

@@ -3,43 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <spirv/unified1/spirv.hpp>
 
 #include "cli/support/files.h"
 #include "cli/support/messages.h"
+#include "core/shaders/module_file.h"
 #include "core/text/names.h"
 
 namespace whittle::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
-// Assembly text is several times the size of its binary.
-constexpr std::size_t kMaxFileBytes = 8 * kMaxModuleBytes;
-
-std::vector<std::uint32_t> parse_text(const std::string& text, const std::string& name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) fail("{} is UTF-16 text; save it as UTF-8", name);
-  if (text.find('\0') != std::string::npos) fail("{} is not SPIR-V: it does not begin with the magic number", name);
-  Assembly assembly = assemble(plain_text(text));
-  if (!assembly.fault.empty()) fail("{} is neither a SPIR-V binary nor SPIR-V assembly: {}", name, assembly.fault);
-  return std::move(assembly.words);
-}
-
-std::vector<std::uint32_t> parse_module(const std::string& bytes, const std::string& name) {
-  if (bytes.empty()) fail("{} is empty", name);
-  std::uint32_t magic = 0;
-  std::memcpy(&magic, bytes.data(), std::min(bytes.size(), kWordBytes));
-  const bool swapped = __builtin_bswap32(magic) == spv::MagicNumber;
-  if (magic != spv::MagicNumber && !swapped) return parse_text(bytes, name);
-
-  if (bytes.size() % kWordBytes != 0) fail("{} is truncated: {} bytes are not whole words", name, bytes.size());
-  std::vector<std::uint32_t> words(bytes.size() / kWordBytes);
-  std::memcpy(words.data(), bytes.data(), bytes.size());
-  if (swapped) std::ranges::transform(words, words.begin(), [](std::uint32_t word) { return __builtin_bswap32(word); });
-  return words;
-}
 
 bool has_extension(const fs::path& path, std::string_view extension) {
   return lower_case(path.extension().string()) == extension;
@@ -48,12 +21,12 @@ bool has_extension(const fs::path& path, std::string_view extension) {
 }  // namespace
 
 std::vector<std::uint32_t> read_module(const fs::path& path) {
-  std::vector<std::uint32_t> words =
-      parse_module(read_file(path, has_extension(path, ".spv") ? kMaxModuleBytes : kMaxFileBytes), path);
-  if (words.size() * kWordBytes > kMaxModuleBytes) {
-    fail("{} is larger than the limit of {} MiB", path.string(), kMaxModuleBytes >> 20U);
+  std::string bytes = read_file(path, has_extension(path, ".spv") ? kMaxModuleBytes : kMaxModuleFileBytes);
+  try {
+    return parse_module(std::move(bytes));
+  } catch (const std::runtime_error& error) {
+    fail("{} {}", path.string(), error.what());
   }
-  return words;
 }
 
 ValidModule read_valid_module(const fs::path& path) {

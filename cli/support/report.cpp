@@ -39,6 +39,7 @@ StageRecord to_stage_record(const nlohmann::json& json) {
   auto record = json.get<StageRecord>();
   const auto* outcome = std::ranges::find(kOutcomeNames, json.at("outcome").get<std::string>());
   if (outcome != kOutcomeNames.end()) record.outcome = static_cast<Outcome>(outcome - kOutcomeNames.begin());
+  record.why = why_named(json.value("why", ""));
   return record;
 }
 

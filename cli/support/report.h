@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/shaders/reason.h"
 #include "core/text/names.h"
 
 namespace whittle::cli {
@@ -31,6 +32,7 @@ struct StageRecord {
   std::map<std::string, std::uint64_t> constants;
   Outcome outcome = Outcome::kSkipped;
   std::string reason;
+  Why why = Why::kNone;
   bool cached = false;
   std::uint64_t bytes_in = 0;
   std::uint64_t bytes_out = 0;

@@ -118,7 +118,7 @@ IncidentStage read_stage(const Json& json, const FindCode& find_code) {
   const auto* outcome = std::ranges::find(kOutcomeNames, json.at("outcome").get<std::string>());
   if (outcome == kOutcomeNames.end()) throw std::runtime_error("a stage's outcome is unknown");
   stage.ruling = {.outcome = static_cast<Outcome>(outcome - kOutcomeNames.begin()),
-                  .reason = json.at("reason"),
+                  .reason = {.text = json.at("reason")},
                   .words = find_code(entry.rewritten_file(), read_hash(json.at("rewritten"))),
                   .needs_constants = json.at("needs_constants")};
   const Words original = find_code(entry.original_file(), entry.shader);
@@ -137,17 +137,22 @@ Incident read_incident(std::string text, const FindCode& find_code) try {
         fmt::format("its version is {}, and this Whittle reads {}", json.at("version").dump(), kIncidentVersion));
   }
   const Json& device = json.at("device");
-  Incident incident{.status = json.value("status", std::string(kDied)),
-                    .seconds = json.value("seconds", 0.0),
-                    .time_ms = json.at("time_ms"),
-                    .program = json.at("program"),
-                    .process = json.at("process"),
-                    .hang_timeout = json.at("hang_timeout"),
-                    .route = json.at("route"),
-                    .device_name = device.at("name"),
-                    .gpu = gpu_key(device.at("vendor_id"), device.at("device_id")),
-                    .rules = read_rules(device.at("rules")),
-                    .json = std::move(text)};
+  Incident incident{
+      .status = json.value("status", std::string(kDied)),
+      .seconds = json.value("seconds", 0.0),
+      .time_ms = json.at("time_ms"),
+      .program = json.at("program"),
+      .process = json.at("process"),
+      .hang_timeout = json.at("hang_timeout"),
+      .route = json.at("route"),
+      .device_name = device.at("name"),
+      .setup = {.gpu = gpu_key(device.at("vendor_id"), device.at("device_id")),
+                .driver = driver_key(device.at("driver_version"), device.value("pipeline_cache_uuid", "")),
+                .whittle = json.at("whittle")},
+      .driver_version = device.at("driver_version"),
+      .call = json.value("call", ""),
+      .rules = read_rules(device.at("rules")),
+      .json = std::move(text)};
   std::set<std::string> variants;
   for (const Json& stage : json.at("stages")) {
     if (variants.insert(stage.at("variant")).second) incident.stages.push_back(read_stage(stage, find_code));
@@ -173,16 +178,25 @@ std::string gpu_key(std::uint32_t vendor_id, std::uint32_t device_id) {
   return fmt::format("{:04x}-{:04x}", vendor_id, device_id);
 }
 
+std::string driver_key(std::uint32_t driver_version, std::string_view pipeline_cache_uuid) {
+  return fmt::format("{:x}-{:.8}", driver_version, hash_text(digest(pipeline_cache_uuid)));
+}
+
 std::string rules_json(const Rules& rules) {
   const auto* environment = std::ranges::find(kEnvironments, rules.environment, [](auto row) { return row.second; });
-  std::string text = fmt::format(R"({{"environment":"{}")", environment->first);
-  for (const auto& [key, rule] : kRuleNames) text += fmt::format(R"(,"{}":{})", key, rules.*rule);
-  for (const auto& [key, member] : kDescriptorNames) {
-    const DescriptorLayout& layout = rules.*member;
-    if (layout.size != 0)
-      text += fmt::format(R"(,"{}":{{"size":{},"alignment":{}}})", key, layout.size, layout.alignment);
+  JsonWriter out;
+  out.begin_object();
+  out.member("environment", environment->first);
+  for (const auto& [key, rule] : kRuleNames) out.member(key, rules.*rule);
+  for (const auto& [key, layout] : kDescriptorNames) {
+    if ((rules.*layout).size == 0) continue;
+    out.key(key).begin_object();
+    out.member("size", (rules.*layout).size);
+    out.member("alignment", (rules.*layout).alignment);
+    out.end_object();
   }
-  return text + '}';
+  out.end_object();
+  return std::string(out.text());
 }
 
 std::string IncidentStage::title() const {
@@ -225,9 +239,7 @@ bool Incident::save(const fs::path& folder) const {
   description["stages"] = Json::array();
   std::map<std::string, std::span<const std::uint32_t>> files;
   for (const IncidentStage& entry : stages) {
-    std::string members = "{";
-    append_stage_members(members, entry.stage);
-    Json& stage = description["stages"].emplace_back(Json::parse(members + '}'));
+    Json& stage = description["stages"].emplace_back(Json::parse(stage_json(entry.stage)));
     stage.update({{"shader", entry.shader}, {"variant", entry.variant}});
     write_verdict(stage, "original", entry.original_verdict);
     write_verdict(stage, "rewritten", entry.rewritten_verdict);

@@ -22,6 +22,15 @@ inline constexpr std::string_view kHung = "hung";
 inline constexpr std::string_view kSlow = "slow";
 inline constexpr std::string_view kDied = "died";
 
+// What made a call. A quarantine holds for one setup.
+struct Setup {
+  std::string gpu;
+  std::string driver;
+  std::string whittle;
+
+  auto operator<=>(const Setup&) const = default;
+};
+
 struct IncidentStage {
   [[nodiscard]] std::string original_file() const { return shader + ".original.spv"; }
   [[nodiscard]] std::string rewritten_file() const { return shader + "-" + variant + ".rewritten.spv"; }
@@ -64,7 +73,9 @@ struct Incident {
   double hang_timeout = 0;
   std::string route;
   std::string device_name;
-  std::string gpu;
+  Setup setup;
+  std::uint32_t driver_version = 0;
+  std::string call;  // a hash of the call with all its state and code, alike in every run; empty from version 0.1.0
   Rules rules;
   std::vector<IncidentStage> stages;
   std::string json;  // as it was read, with the device and the create infos
@@ -72,6 +83,9 @@ struct Incident {
 
 // Names a model of device, whatever the driver's version.
 std::string gpu_key(std::uint32_t vendor_id, std::uint32_t device_id);
+
+// Names a driver's build. The version alone does not: lavapipe's never changes.
+std::string driver_key(std::uint32_t driver_version, std::string_view pipeline_cache_uuid);
 
 // A JSON object.
 std::string rules_json(const Rules& rules);

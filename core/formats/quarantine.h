@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "core/formats/incident.h"
+
 namespace whittle {
 
 // How a call that held rewritten code failed to return.
@@ -18,20 +20,11 @@ enum class Blow : std::uint8_t {
   kHang,
 };
 
-// What a strike applies to. Another driver or version of Whittle starts with a clean record.
-struct Setup {
-  std::string gpu;
-  std::string driver;
-  std::string whittle;
-
-  auto operator<=>(const Setup&) const = default;
-};
-
 // Each is an empty file, which even a full disk tends to take. It outlives its incident's folder.
 struct Strike {
   std::string shader;
-  Setup setup;       // of one in format 1, only the GPU is known
-  std::string call;  // a hash of the call with all its state and code, alike in every run
+  Setup setup;  // of one in format 1, only the GPU is known
+  std::string call;
   Blow blow{};
   std::string incident;
   std::filesystem::path path;

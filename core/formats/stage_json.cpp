@@ -1,41 +1,38 @@
 #include "core/formats/stage_json.h"
 
-#include <fmt/compile.h>
-
-#include <iterator>
-#include <utility>
-
-#include "core/text/json_text.h"
-
 namespace whittle {
 
-void append_stage_members(std::string& out, const Stage& stage) {
-  fmt::memory_buffer text;
-  const fmt::appender end(text);
-  fmt::format_to(end, R"("shader":"{}","variant":"{}","name":{},"stage":"{}","entry_point":{},"constants":[)",
-                 stage.hash(), hash_text(stage.content()), json_text(stage.name), vulkan_stage_name(stage.kind),
-                 json_text(stage.entry_point));
-  const char* separator = "";
+void write_stage_members(JsonWriter& out, const Stage& stage) {
+  out.member("shader", stage.hash());
+  out.member("variant", hash_text(stage.content()));
+  out.member("name", stage.name);
+  out.member("stage", vulkan_stage_name(stage.kind));
+  out.member("entry_point", stage.entry_point);
+  out.key("constants").begin_array();
   for (const Constant& constant : stage.constants) {
-    fmt::format_to(end, FMT_COMPILE(R"({}{{"id":{},"size":{},"bits":{}}})"), std::exchange(separator, ","), constant.id,
-                   constant.size, constant.bits);
+    out.begin_object();
+    out.member("id", constant.id);
+    out.member("size", constant.size);
+    out.member("bits", constant.bits);
+    out.end_object();
   }
-  fmt::format_to(end, R"(],"outcome":"{}","reason":{},"rewritten":"{}","needs_constants":{})",
-                 outcome_name(stage.ruling.outcome), json_text(stage.ruling.reason),
-                 stage.rewritten() ? shader_hash(stage.ruling.words) : "",
-                 !stage.rewritten() || stage.ruling.needs_constants);
-  out.append(text.data(), text.size());
+  out.end_array();
+  out.member("outcome", outcome_name(stage.ruling.outcome));
+  out.member("reason", stage.ruling.reason.text);
+  out.member("rewritten", stage.rewritten() ? shader_hash(stage.ruling.words) : "");
+  out.member("needs_constants", !stage.rewritten() || stage.ruling.needs_constants);
 }
 
-void append_stage_object(std::string& out, const Stage& stage) {
-  out += '{';
-  append_stage_members(out, stage);
-  out += "},";
+void write_stage(JsonWriter& out, const Stage& stage) {
+  out.begin_object();
+  write_stage_members(out, stage);
+  out.end_object();
 }
 
-void close_list(std::string& out, char bracket) {
-  if (out.back() == ',') out.pop_back();
-  out += bracket;
+std::string stage_json(const Stage& stage) {
+  JsonWriter out;
+  write_stage(out, stage);
+  return std::string(out.text());
 }
 
 }  // namespace whittle

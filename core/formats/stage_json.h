@@ -4,15 +4,13 @@
 #include <string>
 
 #include "core/shaders/stage.h"
+#include "core/text/json_writer.h"
 
 namespace whittle {
 
-// Appends the members of an object, without its braces.
-void append_stage_members(std::string& out, const Stage& stage);
-// Appends the whole object, and a comma.
-void append_stage_object(std::string& out, const Stage& stage);
-
-// Ends an array or object whose items were each written with a comma after them.
-void close_list(std::string& out, char bracket);
+// Into an object that has been begun.
+void write_stage_members(JsonWriter& out, const Stage& stage);
+void write_stage(JsonWriter& out, const Stage& stage);
+std::string stage_json(const Stage& stage);
 
 }  // namespace whittle

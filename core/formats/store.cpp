@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "core/formats/flight_file.h"
 #include "core/system/folders.h"
@@ -29,22 +28,13 @@ std::optional<Incident> read_leftover(const os::File& file) {
 
 }  // namespace
 
-std::string driver_key(std::uint32_t driver_version, std::string_view pipeline_cache_uuid) {
-  return fmt::format("{:x}-{:.8}", driver_version, hash_text(digest(pipeline_cache_uuid)));
-}
-
 std::vector<Strike> strikes_of(const Incident& incident, Blow blow) {
-  const auto json = nlohmann::json::parse(incident.json);
-  const Setup setup{
-      .gpu = incident.gpu,
-      .driver = driver_key(json["device"].value("driver_version", 0U), json["device"].value("pipeline_cache_uuid", "")),
-      .whittle = json.value("whittle", "")};
   std::vector<Strike> all;
   for (const IncidentStage& entry : incident.stages) {
     if (entry.stage.ruling.outcome != Outcome::kOptimized) continue;
     all.push_back({.shader = entry.shader,
-                   .setup = setup,
-                   .call = json.value("call", ""),
+                   .setup = incident.setup,
+                   .call = incident.call,
                    .blow = blow,
                    .incident = incident.id});
   }
@@ -87,8 +77,7 @@ void IncidentStore::adopt(Strike strike, const Setup& setup, std::uint32_t drive
   strike.blow = Blow::kCrash;
   try {
     const Incident incident = Incident::load(folder_of(strike.incident));
-    const auto json = nlohmann::json::parse(incident.json);
-    if (json["device"].value("driver_version", 0U) != driver_version || json.value("whittle", "") != setup.whittle)
+    if (incident.driver_version != driver_version || incident.setup.whittle != setup.whittle)
       return remove_tree(strike.path);
     if (incident.status == kHung) strike.blow = Blow::kHang;
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a strike outlives its incident

@@ -15,9 +15,6 @@ namespace whittle {
 // How many of an incident's stages the layer judges and logs, on the program's time.
 inline constexpr std::size_t kLoggedStages = 8;
 
-// Names a driver's build. The version alone does not: lavapipe's never changes.
-std::string driver_key(std::uint32_t driver_version, std::string_view pipeline_cache_uuid);
-
 // One for each shader that Whittle rewrote in the incident.
 std::vector<Strike> strikes_of(const Incident& incident, Blow blow);
 

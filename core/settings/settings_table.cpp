@@ -50,7 +50,7 @@ constexpr auto kTable = std::to_array<Setting>({
     {"hang_timeout", "Hang timeout", kNumber, "30", Choices(), store<&Settings::hang_timeout>,
      "Log a driver call that takes more than this many seconds, and save it as an incident. 0 switches that off."},
     {"quarantine", "Quarantine", kBool, "true", Choices(), store<&Settings::quarantine>,
-     "Do not rewrite a shader again once the driver has hung or died on its rewritten code."},
+     "Leave a shader alone once the driver has hung, or has repeatedly died, on its rewritten code."},
     {"validate_input", "Validate input", kChoice, "on_failure", kValidateInputChoices, store<&Settings::validate_input>,
      "When to validate the program's own SPIR-V: once it looks malformed or the driver fails on it, or always."},
     {"on_invalid_input", "On invalid input", kChoice, "pass", kOnInvalidInputChoices,

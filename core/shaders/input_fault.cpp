@@ -7,10 +7,11 @@
 #include <unordered_map>
 #include <utility>
 
+#include "whittle/instructions.h"
+
 namespace whittle {
 namespace {
 
-constexpr std::size_t kHeaderWords = 5;
 constexpr std::size_t kContextLines = 3;
 constexpr std::size_t kContextColumns = 120;
 // The oldest supported headers lack its name.
@@ -23,12 +24,12 @@ constexpr std::uint32_t first_word(std::size_t length, spv::Op opcode) {
 // Turns the scalar specialization constants of a valid module into plain ones, and changes nothing else.
 std::vector<std::uint32_t> freeze_constants(const Stage& stage) {
   const std::span<const std::uint32_t> words = stage.original_words();
-  std::vector<std::uint32_t> frozen(words.begin(), words.begin() + kHeaderWords);
+  std::vector<std::uint32_t> frozen(words.begin(), words.begin() + kSpirvHeaderWords);
   std::unordered_map<std::uint32_t, const Constant*> values;  // by result id
   std::unordered_map<std::uint32_t, std::uint32_t> signed_widths;
-  for (std::size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
-    const auto in = words.subspan(at, words[at] >> spv::WordCountShift);
-    const std::uint32_t opcode = in[0] & spv::OpCodeMask;
+  for (const RawInstruction instruction : instructions_of(words)) {
+    const std::span<const std::uint32_t> in = instruction.words();
+    const std::uint32_t opcode = instruction.opcode();
     if (opcode == spv::OpDecorate && in[2] == spv::DecorationSpecId) {
       values[in[1]] = stage.find_constant(in[3]);
       continue;
@@ -105,11 +106,9 @@ std::size_t count_broken_blocks(std::span<const std::uint32_t> words) {
   Place place = Place::kModule;
   std::size_t broken = 0;
   const auto move = [&](Place from, Place to) { broken += std::exchange(place, to) != from ? 1 : 0; };
-  for (std::size_t at = kHeaderWords; at < words.size();) {
-    const std::uint32_t opcode = words[at] & spv::OpCodeMask;
-    const std::size_t length = words[at] >> spv::WordCountShift;
-    if (length == 0 || length > words.size() - at) return broken + 1;
-    at += length;
+  auto at = instructions_of(words).begin();
+  for (; at != InstructionRange::end(); ++at) {
+    const std::uint32_t opcode = (*at).opcode();
     if (ends_block(opcode)) {
       move(Place::kBlock, Place::kBetweenBlocks);
     } else if (opcode == spv::OpLabel) {
@@ -124,13 +123,27 @@ std::size_t count_broken_blocks(std::span<const std::uint32_t> words) {
       broken += allowed ? 0 : 1;
     }
   }
-  return broken + (place == Place::kModule ? 0 : 1);
+  return broken + (place == Place::kModule && at.rest().empty() ? 0 : 1);
 }
 
 bool ends_block(std::uint32_t opcode) {
-  return (opcode >= spv::OpBranch && opcode <= spv::OpUnreachable) || opcode == spv::OpTerminateInvocation ||
-         opcode == spv::OpIgnoreIntersectionKHR || opcode == spv::OpTerminateRayKHR ||
-         opcode == spv::OpEmitMeshTasksEXT || opcode == kOpAbortKhr;
+  switch (opcode) {
+    case spv::OpBranch:
+    case spv::OpBranchConditional:
+    case spv::OpSwitch:
+    case spv::OpKill:
+    case spv::OpReturn:
+    case spv::OpReturnValue:
+    case spv::OpUnreachable:
+    case spv::OpTerminateInvocation:
+    case spv::OpIgnoreIntersectionKHR:
+    case spv::OpTerminateRayKHR:
+    case spv::OpEmitMeshTasksEXT:
+    case kOpAbortKhr:
+      return true;
+    default:
+      return false;
+  }
 }
 
 }  // namespace whittle

@@ -8,7 +8,7 @@ namespace {
 // The three texts of variable length follow it. The cache's keys hold the build, so no other layout is ever read.
 struct Header {
   std::uint32_t outcome;
-  std::uint32_t cause;
+  std::uint32_t why;
   std::uint32_t needs_constants;
   std::uint32_t partly_written_locations;
   std::uint32_t word_count;
@@ -21,18 +21,18 @@ struct Header {
 std::vector<std::byte> encode(const Ruling& ruling) {
   const std::span words(ruling.words.data(), ruling.outcome == Outcome::kOptimized ? ruling.words.size() : 0);
   const Header header{.outcome = static_cast<std::uint32_t>(ruling.outcome),
-                      .cause = static_cast<std::uint32_t>(ruling.cause),
+                      .why = static_cast<std::uint32_t>(ruling.reason.why),
                       .needs_constants = ruling.needs_constants,
                       .partly_written_locations = ruling.partly_written_locations,
                       .word_count = static_cast<std::uint32_t>(words.size()),
-                      .reason_size = static_cast<std::uint32_t>(ruling.reason.size()),
+                      .reason_size = static_cast<std::uint32_t>(ruling.reason.text.size()),
                       .silence_size = static_cast<std::uint32_t>(ruling.silence.size())};
-  std::vector<std::byte> bytes(sizeof header + words.size_bytes() + ruling.reason.size() + ruling.silence.size());
+  std::vector<std::byte> bytes(sizeof header + words.size_bytes() + ruling.reason.text.size() + ruling.silence.size());
   auto end = bytes.begin();
   const auto put = [&](auto part) { end = std::ranges::copy(std::as_bytes(part), end).out; };
   put(std::span(&header, 1));
   put(words);
-  put(std::span(ruling.reason));
+  put(std::span(ruling.reason.text));
   put(std::span(ruling.silence));
   return bytes;
 }
@@ -48,14 +48,13 @@ std::optional<Ruling> decode_ruling(std::span<const std::byte> bytes) {
   const std::uint64_t size = std::uint64_t{header.word_count} * 4 + header.reason_size + header.silence_size;
   if (bytes.size() != size || header.outcome >= kOutcomeNames.size()) return std::nullopt;
   Ruling ruling{.outcome = static_cast<Outcome>(header.outcome),
-                .reason = std::string(header.reason_size, '\0'),
-                .cause = static_cast<Cause>(header.cause),
+                .reason = {static_cast<Why>(header.why), std::string(header.reason_size, '\0')},
                 .words = std::vector<std::uint32_t>(header.word_count),
                 .needs_constants = header.needs_constants != 0,
                 .silence = std::string(header.silence_size, '\0'),
                 .partly_written_locations = header.partly_written_locations};
   take(std::span(ruling.words));
-  take(std::span(ruling.reason));
+  take(std::span(ruling.reason.text));
   take(std::span(ruling.silence));
   return ruling;
 }

@@ -8,15 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "core/shaders/reason.h"
 #include "core/text/names.h"
-#include "whittle/optimizer.h"
 
 namespace whittle {
 
 struct Ruling {
   Outcome outcome = Outcome::kSkipped;
-  std::string reason;
-  Cause cause = Cause::kNone;  // if the optimizer gave one
+  Reason reason;
   // For kOptimized and kReplaced, what the driver gets; for kFallback, what it must not, if that is still known.
   std::vector<std::uint32_t> words;
   bool needs_constants = false;  // `words` still has specialization constants

@@ -25,20 +25,20 @@ std::string value_text(const Constant& constant, std::span<const SpecConstant> d
 
 }  // namespace
 
-void Stage::skip(std::string_view reason) {
+void Stage::skip(Reason reason) {
   if (decided) return;
-  ruling = {.outcome = Outcome::kSkipped, .reason = std::string(reason)};
+  ruling = {.outcome = Outcome::kSkipped, .reason = std::move(reason)};
   decided = true;
 }
 
-void Stage::replace(std::vector<std::uint32_t> words, std::string_view reason) {
+void Stage::replace(std::vector<std::uint32_t> words, Reason reason) {
   if (decided) return;
   ruling = {
-      .outcome = Outcome::kReplaced, .reason = std::string(reason), .words = std::move(words), .needs_constants = true};
+      .outcome = Outcome::kReplaced, .reason = std::move(reason), .words = std::move(words), .needs_constants = true};
   decided = true;
 }
 
-void Stage::fall_back(std::string reason) {
+void Stage::fall_back(Reason reason) {
   ruling.outcome = Outcome::kFallback;
   ruling.reason = std::move(reason);
 }
@@ -48,7 +48,7 @@ void Stage::read_constants(const VkSpecializationInfo* info) {
   constants.reserve(info->mapEntryCount);
   for (const VkSpecializationMapEntry& entry : std::span(info->pMapEntries, info->mapEntryCount)) {
     if (!info->pData || entry.offset >= info->dataSize || entry.size > info->dataSize - entry.offset) {
-      skip(fmt::format("constant {} lies outside the specialization data", entry.constantID));
+      skip(because<Why::kConstantOutside>(entry.constantID));
       continue;
     }
     Constant& constant = constants.emplace_back();
@@ -60,7 +60,7 @@ void Stage::read_constants(const VkSpecializationInfo* info) {
   std::ranges::stable_sort(constants, {}, &Constant::id);
   const auto repeated = std::ranges::adjacent_find(constants, {}, &Constant::id);
   if (repeated == constants.end()) return;
-  skip(fmt::format("constant {} is given twice", repeated->id));
+  skip(because<Why::kConstantTwice>(repeated->id));
   constants.erase(std::ranges::unique(constants, {}, &Constant::id).begin(), constants.end());
 }
 

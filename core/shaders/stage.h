@@ -33,11 +33,11 @@ struct ColourWrites {
 
 struct Stage {
   // These settle the stage's fate, unless it is settled already.
-  void skip(std::string_view reason);
+  void skip(Reason reason);
   // The words must have been validated. The driver also gets the application's constants.
-  void replace(std::vector<std::uint32_t> words, std::string_view reason);
+  void replace(std::vector<std::uint32_t> words, Reason reason);
   // The driver gets the original after all.
-  void fall_back(std::string reason);
+  void fall_back(Reason reason);
 
   // Skips the stage if the values are malformed.
   void read_constants(const VkSpecializationInfo* info);

@@ -120,7 +120,11 @@ bool is_handling_interrupt();
 // What a folder holds, as far as it can be read. std::filesystem's own listing ends the process if memory runs out.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
 
-// Creates the folders above the file. Readers see all of it or none.
+// Readers see all of the new file or none, and on failure what was there stays. It keeps the old file's permissions,
+// and a link to that file stays one.
+std::error_code replace_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
+
+// The same, after creating the folders above the file.
 bool write_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
 
 }  // namespace whittle::os

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <sched.h>
 #include <sys/file.h>
@@ -201,19 +202,31 @@ std::vector<std::filesystem::path> list_folder(const std::filesystem::path& fold
   return paths;
 }
 
-bool write_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
-  static std::atomic<unsigned> serial;
+std::error_code replace_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
+  namespace fs = std::filesystem;
+  if (bytes.size() > file_size_limit()) return std::make_error_code(std::errc::file_too_large);
   std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  std::filesystem::path draft = path;
-  draft += "." + std::to_string(process_id()) + "-" + std::to_string(serial++) + ".part";
-  std::filesystem::remove(draft, error);
-  if (const File file(draft, File::Mode::kAppend); file && file.write_at(0, bytes)) {
-    std::filesystem::rename(draft, path, error);
-    if (!error) return true;
-  }
-  std::filesystem::remove(draft, error);
-  return false;
+  const fs::file_status old = fs::status(path, error);
+  const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
+  if (target.empty()) return error;
+
+  static std::atomic<unsigned> serial;
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const fs::path draft = target.parent_path() / fmt::format(".whittle-{}-{:x}-{}", process_id(), now, serial++);
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) return {errno, std::generic_category()};
+  if (fs::exists(old)) fchmod(descriptor, static_cast<mode_t>(old.permissions()));
+  const bool written = write_all(descriptor, bytes);
+  if (close(descriptor) == 0 && written && rename(draft.c_str(), target.c_str()) == 0) return {};
+  error.assign(errno, std::generic_category());
+  unlink(draft.c_str());
+  return error;
+}
+
+bool write_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
+  std::error_code ignored;
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  return !replace_file(path, bytes);
 }
 
 }  // namespace whittle::os

@@ -14,9 +14,8 @@ namespace {
 
 // The optimizer also refuses what is merely new to it or too large, and validating that would slow a healthy program.
 bool was_refused_as_faulty(const Stage& stage) {
-  const bool analysed = stage.cached || stage.times.analyse != Duration();
-  const bool innocent = stage.ruling.cause == Cause::kNotUnderstood || stage.ruling.cause == Cause::kOverLimit;
-  return stage.ruling.outcome == Outcome::kSkipped && analysed && !innocent;
+  const Why why = stage.ruling.reason.why;
+  return why == Why::kSeemsInvalid || why == Why::kNoEntryPoint || why == Why::kConstantSize;
 }
 
 class InputCheck final : public Addon {

@@ -1,16 +1,12 @@
 #include "layer/describing/describer.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
-#include <limits>
 
-#include "core/formats/stage_json.h"
-#include "core/text/json_text.h"
 #include "layer/create_infos/chains.h"
 
 namespace whittle {
@@ -39,18 +35,6 @@ std::size_t element_count(const Field& field, const std::byte* owner) {
   return field.form == Form::kSampleMask ? (count + 31) / 32 : count;
 }
 
-void append_number(std::string& out, const fmt::format_int& number) { out.append(number.data(), number.size()); }
-
-void append_hexadecimal(std::string& out, std::span<const std::byte> bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  out += '"';
-  for (const std::byte byte : bytes) {
-    out += kDigits[std::to_integer<std::size_t>(byte >> 4U)];
-    out += kDigits[std::to_integer<std::size_t>(byte) & 0xfU];
-  }
-  out += '"';
-}
-
 }  // namespace
 
 void Describer::write(VkStructureType tag, const void* info) {
@@ -66,8 +50,7 @@ void Describer::write(Route route, const void* infos, std::uint32_t index, std::
   const auto* binaries = find_in_chain<VkPipelineBinaryInfoKHR>(static_cast<const VkBaseInStructure*>(info)->pNext);
   if ((binaries && binaries->binaryCount > 0) ||
       (route == Route::kShaderObject && (stages_.empty() || !stages_.front().shader))) {
-    out_ += "null";
-    return;
+    return out_.null();
   }
   if (route == Route::kGraphics) read_graphics_state(*static_cast<const VkGraphicsPipelineCreateInfo*>(info));
   write(structure.tag, info);
@@ -97,21 +80,21 @@ bool Describer::write_structure(const Structure& structure, const std::byte* sta
   const bool has_code = structure.tag == VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO ||
                         structure.tag == VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT;
   if (has_code && (stages_.empty() || stages_.front().position != position_++)) return false;
-  out_ += '{';
-  if (structure.tag != kUntagged) out_.append(R"("sType":")").append(structure.name).append("\",");
+  out_.begin_object();
+  if (structure.tag != kUntagged) out_.member("sType", structure.name);
   if (has_code) {
-    out_.append(R"("variant":")").append(hash_text(stages_.front().content())).append("\",");
+    out_.member("variant", hash_text(stages_.front().content()));
     stages_ = stages_.subspan(1);
   }
   for (const Field& field : structure.fields) write_field(field, start, structure.tag);
   if (structure.tag != kUntagged && !in_chain) write_chain(reinterpret_cast<const VkBaseInStructure*>(start)->pNext);
-  close_list(out_, '}');
+  out_.end_object();
   return true;
 }
 
 void Describer::write_chain(const void* next) {
   if (!next) return;
-  out_ += R"("pNext":[)";
+  out_.key("pNext").begin_array();
   for (const auto* link = static_cast<const VkBaseInStructure*>(next); link; link = link->pNext) {
     if (is_irrelevant(link->sType)) continue;
     const Structure* structure = find_structure(link->sType);
@@ -121,22 +104,23 @@ void Describer::write_chain(const void* next) {
     } else {
       write_left_out(link->sType);
     }
-    out_ += ',';
   }
-  close_list(out_, ']');
+  out_.end_array();
 }
 
 void Describer::write_left_out(VkStructureType tag) {
-  out_ += fmt::format(R"({{"left_out":{}}})", static_cast<int>(tag));
+  out_.begin_object();
+  out_.member("left_out", static_cast<int>(tag));
+  out_.end_object();
 }
 
 void Describer::write_union(const Field& field, const std::byte* owner, VkStructureType owner_tag) {
   const auto selector = static_cast<std::int32_t>(load(owner + field.selector, sizeof(std::int32_t)));
   const auto member = std::ranges::find(field.structure->fields, selector, &Field::selection);
   if (member == field.structure->fields.end()) return write_left_out(owner_tag);
-  out_ += '{';
+  out_.begin_object();
   write_field(*member, owner + field.offset, owner_tag);
-  close_list(out_, '}');
+  out_.end_object();
 }
 
 void Describer::write_field(const Field& field, const std::byte* owner, VkStructureType owner_tag) {
@@ -157,46 +141,40 @@ void Describer::write_field(const Field& field, const std::byte* owner, VkStruct
   const bool single = field.form == Form::kValue || field.form == Form::kPointer;
   const std::size_t count = single ? 1 : element_count(field, owner);
   if (count == 0) return;
-  out_.append("\"").append(field.name).append("\":");
+  out_.key(field.name);
   if (!readable) {
     write_left_out(owner_tag);
   } else if (field.kind == Kind::kUnion) {
     write_union(field, owner, owner_tag);
   } else if (field.kind == Kind::kBytes) {
-    append_hexadecimal(out_, {first, count});
+    out_.value(fmt::format("{:02x}", fmt::join(std::span(reinterpret_cast<const unsigned char*>(first), count), "")));
   } else if (single) {
-    if (!write_element(field, first)) out_ += "null";
+    if (!write_element(field, first)) out_.null();
   } else {
-    out_ += '[';
-    for (std::size_t i = 0; i < count; ++i) {
-      if (write_element(field, first + i * field.size)) out_ += ',';
-    }
-    close_list(out_, ']');
+    out_.begin_array();
+    for (std::size_t i = 0; i < count; ++i) write_element(field, first + i * field.size);
+    out_.end_array();
   }
-  out_ += ',';
 }
 
 bool Describer::write_element(const Field& field, const std::byte* element) {
   if (field.kind == Kind::kStructure) return write_structure(*field.structure, element, false);
   const std::uint64_t bits = load(element, field.size);
   if (field.kind == Kind::kUnsigned) {
-    append_number(out_, fmt::format_int(bits));
+    out_.value(bits);
   } else if (field.kind == Kind::kSigned) {
-    append_number(out_, fmt::format_int(sign_extend(bits, field.size)));
+    out_.value(sign_extend(bits, field.size));
   } else if (field.kind == Kind::kFloat) {
-    const auto number = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    // JSON has only finite numbers.
-    constexpr float kLargest = std::numeric_limits<float>::max();
-    out_ += std::isnan(number) ? "0" : fmt::format("{}", std::clamp(number, -kLargest, kLargest));
+    out_.value(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
   } else if (field.kind == Kind::kString) {
-    out_ += bits ? json_text(reinterpret_cast<const char*>(bits)) : "null";
+    bits != 0 ? out_.value(reinterpret_cast<const char*>(bits)) : out_.null();
   } else {
     const auto object = objects_.find(field.object, bits);
     // Null would pass for a set that the layout really lacks.
     if (!object && bits != 0 && field.object == VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT) {
       write_left_out(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
     } else {
-      out_ += object ? std::string_view(object->json) : "null";
+      object ? out_.json(object->json) : out_.null();
     }
     if (object && field.object == VK_OBJECT_TYPE_PIPELINE) libraries_.push_back(object);
   }

@@ -5,11 +5,11 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "core/shaders/stage.h"
 #include "core/structures/structures.h"
+#include "core/text/json_writer.h"
 #include "layer/create_infos/route.h"
 #include "layer/describing/objects.h"
 
@@ -17,9 +17,9 @@ namespace whittle {
 
 class Describer {
  public:
-  Describer(const Objects& objects, std::string& out) : objects_(objects), out_(out) {}
+  Describer(const Objects& objects, JsonWriter& out) : objects_(objects), out_(out) {}
 
-  // Each appends one JSON value.
+  // Each writes one JSON value.
   void write(VkStructureType tag, const void* info);
   // One of the application's create infos, given all of them and all their stages. A stage's code is named by its
   // variant.
@@ -40,7 +40,7 @@ class Describer {
   bool write_element(const Field& field, const std::byte* element);
 
   const Objects& objects_;
-  std::string& out_;
+  JsonWriter& out_;
   std::vector<std::shared_ptr<const Description>> libraries_;
 
   // Of the create info being written.

@@ -32,7 +32,9 @@ std::vector<Attachments> subpasses_of(const void* create_info) {
 
 void Objects::add(VkObjectType type, std::uint64_t handle, VkStructureType tag, const void* info) {
   auto description = std::make_shared<Description>();
-  Describer(*this, description->json).write(tag, info);
+  JsonWriter out;
+  Describer(*this, out).write(tag, info);
+  description->json = out.text();
   if (tag == VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO)
     description->subpasses = subpasses_of<VkRenderPassCreateInfo>(info);
   if (tag == VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2)
@@ -68,14 +70,16 @@ void Objects::keep_code(std::span<const std::uint32_t> words, bool at_any_cost, 
 void Objects::add_library(VkPipeline handle, Route route, const void* infos, std::uint32_t index,
                           std::span<const Stage> stages, bool at_any_cost) {
   auto library = std::make_shared<Description>();
-  Describer describer(*this, library->json);
+  JsonWriter out;
+  Describer describer(*this, out);
   describer.write(route, infos, index, stages);
+  library->json = out.text();
   for (const auto& linked : describer.libraries()) {
-    library->stages += linked->stages;
+    library->stages.insert(library->stages.end(), linked->stages.begin(), linked->stages.end());
     library->code.insert(library->code.end(), linked->code.begin(), linked->code.end());
   }
   for (const Stage& stage : stages_at(stages, index)) {
-    append_stage_object(library->stages, stage);
+    library->stages.push_back(stage_json(stage));
     keep_code(stage.original_words(), at_any_cost, *library);
     if (stage.rewritten()) keep_code(stage.driver_words(), at_any_cost, *library);
   }

@@ -19,8 +19,8 @@ struct Description {
   std::string json;
   std::vector<Attachments> subpasses;  // of a render pass
 
-  // Of a pipeline library and those linked into it: each stage's JSON object, followed by a comma, and their code.
-  std::string stages;
+  // Of a pipeline library and those linked into it: each stage's JSON object, and their code.
+  std::vector<std::string> stages;
   std::vector<std::shared_ptr<const std::vector<std::uint32_t>>> code;
 };
 

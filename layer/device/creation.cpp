@@ -92,18 +92,17 @@ VkResult Creation::retry(VkResult rejection) noexcept {
 }
 
 void Creation::explain_retry(VkResult rejection, VkResult result) {
-  const std::string reason =
-      fmt::format("the driver returned {} for a call with this rewritten stage, and {} for the originals",
-                  string_VkResult(rejection), string_VkResult(result));
+  const Reason reason = because<Why::kCallRejected>(string_VkResult(rejection), string_VkResult(result));
   const bool suspect = result >= 0 && !is_out_of_memory(rejection);
   for (Stage& stage : stages) {
     if (!stage.retried) continue;
-    stage.ruling.reason = stage.rejected ? reason : "the driver failed another part of the same call";
+    stage.ruling.reason = stage.rejected ? reason : because<Why::kBatchRejected>();
     if (!stage.rejected) continue;
     if (suspect) {
-      report_own_fault(device.instance.log, device.validator.rules(), stage, "driver-rejection", reason);
+      report_own_fault(device.instance.log, device.validator.rules(), stage, "driver-rejection", reason.text);
     } else if (device.instance.log.wants(LogLevel::kWarning)) {
-      device.instance.log.write(LogLevel::kWarning, "driver-failure", fmt::format("{}: {}", describe(stage), reason));
+      device.instance.log.write(LogLevel::kWarning, "driver-failure",
+                                fmt::format("{}: {}", describe(stage), reason.text));
     }
   }
 }
@@ -115,7 +114,7 @@ void Creation::log_outcomes() const {
         LogLevel::kInfo, "stage",
         fmt::format("{}: {}, {} to {} bytes{}{}", identify(stage), outcome_name(stage.ruling.outcome),
                     stage.original_words().size_bytes(), stage.driver_words().size_bytes(),
-                    stage.ruling.reason.empty() ? "" : ": ", stage.ruling.reason));
+                    stage.ruling.reason.text.empty() ? "" : ": ", stage.ruling.reason.text));
   }
 }
 

@@ -69,7 +69,4 @@ class Creation {
   Duration driver_time_{};
 };
 
-// The reason given for a stage whose code Shader::make() does not take.
-inline constexpr const char* kUnreadableCode = "the code is not SPIR-V in the host's byte order, of at most 64 MiB";
-
 }  // namespace whittle

@@ -3,38 +3,50 @@
 #include <fmt/format.h>
 #include <vulkan/vk_enum_string_helper.h>
 
-#include <iterator>
 #include <utility>
 
-#include "core/text/json_text.h"
+#include "core/text/json_writer.h"
 #include "core/text/text.h"
 
 namespace whittle {
 namespace {
 
-void append_record(std::string& lines, const FinishedCall& call, const Stage& stage, const std::string& pipeline) {
-  const auto out = std::back_inserter(lines);
-  fmt::format_to(out, R"({{"version":{},"shader":"{}","name":{},"stage":"{}","entry_point":{},"constants":{{)",
-                 kReportVersion, stage.hash(), json_text(stage.name), vulkan_stage_name(stage.kind),
-                 json_text(stage.entry_point));
-  const char* separator = "";
-  for (const Constant& constant : stage.constants) {
-    fmt::format_to(out, R"({}"{}":{})", std::exchange(separator, ","), constant.id, constant.bits);
-  }
-  fmt::format_to(out, R"(}},"outcome":"{}","reason":{},"cached":{},"bytes_in":{},"bytes_out":{},)",
-                 outcome_name(stage.ruling.outcome), json_text(stage.ruling.reason), stage.cached,
-                 stage.original_words().size_bytes(), stage.driver_words().size_bytes());
-  fmt::format_to(out, R"("time_us":{{"cache":{:.1f},"analyse":{:.1f},"specialize":{:.1f},"validate":{:.1f},)",
-                 microseconds(stage.times.cache), microseconds(stage.times.analyse),
-                 microseconds(stage.times.specialize), microseconds(stage.times.validate));
+void write_record(JsonWriter& out, const FinishedCall& call, const Stage& stage, const std::string& pipeline) {
+  out.begin_object();
+  out.member("version", kReportVersion);
+  out.member("shader", stage.hash());
+  out.member("name", stage.name);
+  out.member("stage", vulkan_stage_name(stage.kind));
+  out.member("entry_point", stage.entry_point);
+  out.key("constants").begin_object();
+  for (const Constant& constant : stage.constants) out.member(std::to_string(constant.id), constant.bits);
+  out.end_object();
+  out.member("outcome", outcome_name(stage.ruling.outcome));
+  out.member("reason", stage.ruling.reason.text);
+  out.member("why", name_of(stage.ruling.reason.why));
+  out.member("cached", stage.cached);
+  out.member("bytes_in", stage.original_words().size_bytes());
+  out.member("bytes_out", stage.driver_words().size_bytes());
+
   const auto shares = static_cast<double>(call.stages.size());
-  fmt::format_to(out, R"("layer":{:.1f},"driver":{:.1f}}},)", microseconds(call.layer_time) / shares,
-                 microseconds(call.driver_time) / shares);
-  fmt::format_to(out, R"("variant":"{}",)", hash_text(stage.content()));
-  fmt::format_to(out, R"("route":"{}","pipeline":"{}","process":{},"call":{},"index":{},"result":"{}")",
-                 route_name(call.route), pipeline, os::process_id(), call.serial, stage.index,
-                 string_VkResult(call.result));
-  lines += "}\n";
+  out.key("time_us").begin_object();
+  out.member("cache", microseconds(stage.times.cache));
+  out.member("analyse", microseconds(stage.times.analyse));
+  out.member("specialize", microseconds(stage.times.specialize));
+  out.member("validate", microseconds(stage.times.validate));
+  out.member("layer", microseconds(call.layer_time / shares));
+  out.member("driver", microseconds(call.driver_time / shares));
+  out.end_object();
+
+  out.member("variant", hash_text(stage.content()));
+  out.member("route", route_name(call.route));
+  out.member("pipeline", pipeline);
+  out.member("process", os::process_id());
+  out.member("call", call.serial);
+  out.member("index", stage.index);
+  out.member("result", string_VkResult(call.result));
+  out.end_object();
+  out.end_line();
 }
 
 }  // namespace
@@ -57,15 +69,15 @@ void Report::join_run(const std::string& path) {
 
 void Report::write(const FinishedCall& call, Log& log) const {
   if (files_.empty()) return;
-  std::string lines;
+  JsonWriter lines;
   std::string pipeline;
   for (const Stage& stage : call.stages) {
     const std::span<const Stage> siblings = stages_at(call.stages, stage.index);
     if (&stage == &siblings.front()) pipeline = pipeline_hash(siblings);
-    append_record(lines, call, stage, pipeline);
+    write_record(lines, call, stage, pipeline);
   }
   for (const os::File& file : files_) {
-    if (file.append(lines) || !log.first_time("report-failed", {})) continue;
+    if (file.append(lines.text()) || !log.first_time("report-failed", {})) continue;
     log.write(LogLevel::kError, "report-failed", "the report is incomplete: its file cannot grow");
   }
 }

@@ -19,9 +19,13 @@ bool dump(const fs::path& folder, const Stage& stage) {
   const std::string variant = hash_text(stage.content());
   const fs::path original = folder / original_file(stage.hash());
   const fs::path rewritten = folder / rewritten_file(stage.hash(), variant);
-  std::string text = fmt::format(R"({{"version":{},)", kDumpVersion);
-  append_stage_members(text, stage);
-  text += "}\n";
+  JsonWriter record;
+  record.begin_object();
+  record.member("version", kDumpVersion);
+  write_stage_members(record, stage);
+  record.end_object();
+  record.end_line();
+  const std::string_view text = record.text();
 
   std::error_code error;
   // What an earlier run, with other settings, gave the driver.
@@ -51,8 +55,8 @@ class Interventions final : public Addon {
   void before_rewrite(Creation& /*creation*/, Stage& stage) override {
     // Asked of every stage, so that it knows which of its items match any.
     const bool skipped = skip_.matches(stage);
-    if (!settings_.only.empty() && !only_.matches(stage)) return stage.skip("the setting 'only' does not name it");
-    if (skipped) return stage.skip("the setting 'skip' names it");
+    if (!settings_.only.empty() && !only_.matches(stage)) return stage.skip(because<Why::kNotInOnly>());
+    if (skipped) return stage.skip(because<Why::kInSkip>());
     stage.disabled |= settings_.disable;
     replacements_.apply(stage);
   }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <spirv/unified1/spirv.hpp>
 #include <stdexcept>
 
 #include "core/shaders/input_fault.h"
+#include "core/shaders/module_file.h"
 #include "core/system/files.h"
 #include "core/text/text.h"
 
@@ -16,28 +16,18 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::uint32_t>;
 
-// Assembly text is several times the size of its binary.
-constexpr std::size_t kMaxFileBytes = 8 * kMaxModuleBytes;
-
 Words read_replacement(const fs::path& path, const Stage& stage) {
-  std::string bytes = read_bytes(path, kMaxFileBytes);
-  if (bytes.starts_with("\x03\x02\x23\x07")) return to_words(bytes);
-  if (bytes.starts_with("\x07\x23\x02\x03")) {
-    Words words = to_words(bytes);
-    for (std::uint32_t& word : words) word = __builtin_bswap32(word);
-    return words;
+  std::string bytes = read_bytes(path, kMaxModuleFileBytes);
+  try {
+    return parse_module(std::move(bytes), (stage.original_words()[1] >> 8U) & 0xffU);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("it {}", error.what()));
   }
-  const std::string text = plain_text(std::move(bytes));
-  if (trimmed(text).empty()) throw std::runtime_error("it is empty");
-  // The first such comment counts, so text without one of its own gets the original's version.
-  Assembly assembly = assemble(fmt::format("{}\n; Version: 1.{}\n", text, (stage.original_words()[1] >> 8U) & 0xffU));
-  if (assembly.fault.empty()) return std::move(assembly.words);
-  throw std::runtime_error("it is neither a SPIR-V binary nor SPIR-V assembly: " + assembly.fault);
 }
 
 void check_replacement(const Device& device, Stage stage, const Words& words) {
   stage.shader = Shader::make(words.data(), words.size() * sizeof words[0], Shader::Storage::kBorrow);
-  if (!stage.shader) throw std::runtime_error("it is shorter than a SPIR-V header, or larger than 64 MiB");
+  if (!stage.shader) throw std::runtime_error("it is shorter than a SPIR-V header");
   if (const Verdict verdict = judge_input(device.validator.rules(), stage); verdict.validity != Validity::kValid) {
     throw std::runtime_error(fmt::format("it is {}: {}", validity_name(verdict.validity), verdict.fault));
   }
@@ -83,9 +73,9 @@ void Replacements::apply(Stage& stage) const {
     Words words = read_replacement(found->second, stage);
     // A dump that was not edited.
     if (std::ranges::equal(words, stage.original_words())) return;
-    if (stage.decided) throw std::runtime_error(stage.ruling.reason);
+    if (stage.decided) throw std::runtime_error(stage.ruling.reason.text);
     check_replacement(device_, stage, words);
-    stage.replace(std::move(words), "replaced by " + name);
+    stage.replace(std::move(words), because<Why::kReplaced>(name));
   } catch (const std::runtime_error& error) {
     Log& log = device_.instance.log;
     if (!log.first_time("bad-replacement", stage.shader->digest())) return;

@@ -12,7 +12,7 @@ std::vector<std::unique_ptr<Addon>> make_addons(Device& device, const VkDeviceCr
   std::vector<std::unique_ptr<Addon>> addons;
   // First, so that a user's replacement wins over the quarantine, and a dump is written before anything can fail.
   addons.push_back(make_interventions(device));
-  // These four hook different commands, so their order does not matter.
+  // These four depend on no other.
   addons.push_back(make_pipeline_meter(device));
   addons.push_back(make_submission_timer(device));
   addons.push_back(make_frame_watcher(device));

@@ -10,7 +10,6 @@
 #include <set>
 
 #include "core/shaders/stage.h"
-#include "core/text/json_text.h"
 #include "layer/create_infos/chain_copy.h"
 #include "layer/measure/addons.h"
 #include "layer/measure/journal.h"
@@ -141,11 +140,10 @@ class FrameWatcher final : public Addon {
   void record_time(std::uint64_t number, bool captured) {
     const Clock::time_point now = Clock::now();
     const Clock::time_point before = last_present_.exchange(now);
-    std::string fields = fmt::format(R"("number":{})", number);
-    if (!captured && before != Clock::time_point()) {
-      fields += fmt::format(R"(,"interval_us":{:.1f})", microseconds(now - before));
-    }
-    journal_.write("frame", fields);
+    journal_.write("frame", [&](JsonWriter& out) {
+      out.member("number", number);
+      if (!captured && before != Clock::time_point()) out.member("interval_us", microseconds(now - before));
+    });
   }
 
   void try_capture(VkQueue queue, VkPresentInfoKHR& info, std::uint64_t number) {
@@ -156,7 +154,10 @@ class FrameWatcher final : public Addon {
       if (!os::write_file(folder / name, std::as_bytes(std::span(pixmap)))) {
         throw std::runtime_error("its file cannot be written");
       }
-      journal_.write("capture", fmt::format(R"("number":{},"file":"{}")", number, name));
+      journal_.write("capture", [&](JsonWriter& out) {
+        out.member("number", number);
+        out.member("file", name);
+      });
     } catch (const std::runtime_error& error) {
       journal_.note(fmt::format("frame {} is not captured: {}", number, error.what()));
     }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/formats/measurements.h"
-#include "core/text/json_text.h"
 
 namespace whittle {
 
@@ -18,18 +17,24 @@ Journal::Journal(Instance& instance) : log_(instance.log) {
              fmt::format("setting 'measure_dir': cannot write to '{}': {}", folder.string(), file_.error()));
 }
 
-void Journal::write(std::string_view kind, std::string_view fields) const {
+void Journal::write(std::string_view kind, const std::function<void(JsonWriter&)>& write_members) const {
   if (!file_) return;
-  const std::string line = fmt::format("{{\"version\":{},\"kind\":\"{}\",\"process\":{},{}}}\n", kMeasurementsVersion,
-                                       kind, os::process_id(), fields);
-  if (file_.append(line) || !log_.first_time("measurements-failed", {})) return;
+  JsonWriter out;
+  out.begin_object();
+  out.member("version", kMeasurementsVersion);
+  out.member("kind", kind);
+  out.member("process", os::process_id());
+  write_members(out);
+  out.end_object();
+  out.end_line();
+  if (file_.append(out.text()) || !log_.first_time("measurements-failed", {})) return;
   log_.write(LogLevel::kError, "measurements-failed", "the measurements are incomplete: their file cannot grow");
 }
 
 void Journal::note(const std::string& text) const {
   if (!log_.first_time("not-measured", digest(text))) return;
   log_.write(LogLevel::kWarning, "not-measured", text);
-  write("note", "\"text\":" + json_text(text));
+  write("note", [&](JsonWriter& out) { out.member("text", text); });
 }
 
 }  // namespace whittle

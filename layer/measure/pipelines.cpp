@@ -1,12 +1,10 @@
 // What the report does not say of pipelines: the time taken to link libraries, and the driver's own statistics.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <mutex>
 #include <utility>
 
-#include "core/text/json_text.h"
 #include "layer/create_infos/pipeline_info.h"
 #include "layer/device/creation.h"
 #include "layer/measure/addons.h"
@@ -18,16 +16,16 @@ namespace {
 
 constexpr const char* kExtension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
 
-std::string value_text(const VkPipelineExecutableStatisticKHR& statistic) {
+void write_statistic(JsonWriter& out, const VkPipelineExecutableStatisticKHR& statistic) {
   switch (statistic.format) {
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR:
-      return statistic.value.b32 ? "1" : "0";
+      return out.member(statistic.name, statistic.value.b32 ? 1 : 0);
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
-      return std::to_string(statistic.value.i64);
+      return out.member(statistic.name, statistic.value.i64);
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
-      return std::to_string(statistic.value.u64);
+      return out.member(statistic.name, statistic.value.u64);
     default:
-      return fmt::format("{}", std::isfinite(statistic.value.f64) ? statistic.value.f64 : 0);
+      return out.member(statistic.name, std::isfinite(statistic.value.f64) ? statistic.value.f64 : 0.0);
   }
 }
 
@@ -45,7 +43,7 @@ class PipelineMeter final : public Addon {
   }
 
   void started() override {
-    journal_.write("device", "\"name\":" + json_text(device_.properties.deviceName));
+    journal_.write("device", [&](JsonWriter& out) { out.member("name", device_.properties.deviceName); });
     if (statistics_) device_.added_pipeline_flags |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
   }
 
@@ -81,15 +79,21 @@ class PipelineMeter final : public Addon {
       const std::string name = only_links ? name_of_link(*linked) : pipeline_hash(creation.stages_of(index));
       // A call that has any stages is in the report, with all of its time.
       if (only_links && creation.stages.empty()) {
-        journal_.write("link",
-                       fmt::format(R"("pipeline":"{}","call":{},"index":{},"driver_us":{:.1f})", name, creation.serial,
-                                   index, microseconds(creation.driver_time()) / creation.count));
+        journal_.write("link", [&](JsonWriter& out) {
+          out.member("pipeline", name);
+          out.member("call", creation.serial);
+          out.member("index", index);
+          out.member("driver_us", microseconds(creation.driver_time() / creation.count));
+        });
       }
       if (effective_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) {
         const std::lock_guard lock(mutex_);
         libraries_[pipeline] = name;
       } else if (statistics_ && can_add_flags(info.pNext)) {
-        write_statistics(pipeline, name);
+        journal_.write("statistics", [&](JsonWriter& out) {
+          out.member("pipeline", name);
+          write_executables(out, pipeline);
+        });
       }
     }
   }
@@ -101,23 +105,24 @@ class PipelineMeter final : public Addon {
     return hash_text(digest(parts));
   }
 
-  void write_statistics(VkPipeline pipeline, const std::string& name) const {
+  void write_executables(JsonWriter& out, VkPipeline pipeline) const {
     const VkPipelineInfoKHR whole{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, .pipeline = pipeline};
     VkPipelineExecutableInfoKHR part{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline};
-    std::vector<std::string> executables;
+    out.key("executables").begin_array();
     for (const auto& executable : enumerate(vku::InitStruct<VkPipelineExecutablePropertiesKHR>(),
                                             device_.next.GetPipelineExecutablePropertiesKHR, device_.handle, &whole)) {
-      std::vector<std::string> values;
+      out.begin_object();
+      out.member("name", executable.name);
+      out.key("statistics").begin_object();
       for (const auto& statistic : enumerate(vku::InitStruct<VkPipelineExecutableStatisticKHR>(),
                                              device_.next.GetPipelineExecutableStatisticsKHR, device_.handle, &part)) {
-        values.push_back(json_text(statistic.name) + ":" + value_text(statistic));
+        write_statistic(out, statistic);
       }
-      executables.push_back(
-          fmt::format(R"({{"name":{},"statistics":{{{}}}}})", json_text(executable.name), fmt::join(values, ",")));
+      out.end_object();
+      out.end_object();
       ++part.executableIndex;
     }
-    journal_.write("statistics",
-                   fmt::format(R"("pipeline":"{}","executables":[{}])", name, fmt::join(executables, ",")));
+    out.end_array();
   }
 
   Device& device_;

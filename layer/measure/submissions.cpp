@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <list>
 #include <mutex>
@@ -202,7 +203,9 @@ class SubmissionTimer final : public Addon {
       if (device_.next.ResetFences(device_.handle, 1, &fence) != VK_SUCCESS) continue;
       const double nanoseconds =
           static_cast<double>(stopwatch->elapsed_ticks()) * device_.properties.limits.timestampPeriod;
-      guarded([&] { journal_.write("submission", fmt::format(R"("gpu_us":{:.3f})", nanoseconds / 1e3)); });
+      guarded([&] {
+        journal_.write("submission", [&](JsonWriter& out) { out.member("gpu_us", std::round(nanoseconds) / 1e3); });
+      });
       finished.splice(finished.end(), running, stopwatch);
     }
     const std::lock_guard lock(mutex_);

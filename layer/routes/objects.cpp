@@ -47,7 +47,6 @@ Hooks object_hooks() {
       HOOK(create, RENDER_PASS, CreateRenderPass2),
       HOOK(create, RENDER_PASS, CreateRenderPass2KHR),
       HOOK(destroy, RENDER_PASS, DestroyRenderPass),
-      HOOK(destroy, PIPELINE, DestroyPipeline),
   };
   return hooks;
 }

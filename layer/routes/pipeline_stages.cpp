@@ -11,23 +11,23 @@
 namespace whittle {
 namespace {
 
-// Why the pipeline must reach the driver as it is, or null.
-const char* reason_to_stand_aside(const Device& device, const void* next, VkPipelineCreateFlags2 flags) {
-  if (device.uses_pipeline_binaries) return "the device uses pipeline binaries, whose keys name the original code";
-  if (flags & VK_PIPELINE_CREATE_2_DISABLE_OPTIMIZATION_BIT) return "the application disabled optimization";
+// Why the pipeline must reach the driver as it is, if it must.
+std::optional<Reason> reason_to_stand_aside(const Device& device, const void* next, VkPipelineCreateFlags2 flags) {
+  if (device.uses_pipeline_binaries) return because<Why::kDeviceUsesBinaries>();
+  if (flags & VK_PIPELINE_CREATE_2_DISABLE_OPTIMIZATION_BIT) return because<Why::kOptimizationDisabled>();
   if (flags & VK_PIPELINE_CREATE_2_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR) {
-    return "capture and replay must reproduce the pipeline's group handles";
+    return because<Why::kCaptureReplay>();
   }
   if ((flags & (VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV | VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)) ||
       find_in_chain<VkGraphicsPipelineShaderGroupsCreateInfoNV>(next)) {
-    return "the pipeline is for device-generated commands";
+    return because<Why::kGeneratedCommands>("pipeline");
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 void read_module(const Device& device, VkShaderModule module, Stage& stage) {
   std::optional<ModuleRecord> record = device.modules.find(module);
-  if (!record) return stage.skip("the module's handle does not name one known piece of code");
+  if (!record) return stage.skip(because<Why::kUnknownModule>());
   stage.shader = std::move(record->shader);
   stage.name = std::move(record->name);
 }
@@ -35,10 +35,10 @@ void read_module(const Device& device, VkShaderModule module, Stage& stage) {
 // Replacing chained code means copying every link up to it.
 void read_chained_code(const VkPipelineShaderStageCreateInfo& info, Stage& stage) {
   const auto* code = find_in_chain<VkShaderModuleCreateInfo>(info.pNext);
-  if (!code) return stage.skip("the stage is given by a module identifier, without code");
+  if (!code) return stage.skip(because<Why::kIdentifierOnly>());
   stage.shader = Shader::make(code->pCode, code->codeSize, Shader::Storage::kBorrow);
   if (const VkBaseInStructure* link = ChainCopy::find_obstacle(info.pNext, code->sType)) {
-    stage.skip(fmt::format("an unknown structure (sType {}) precedes the stage's code", static_cast<int>(link->sType)));
+    stage.skip(because<Why::kUnknownStructure>(static_cast<int>(link->sType)));
   }
 }
 
@@ -50,8 +50,8 @@ void read_stage(Device& device, const VkPipelineShaderStageCreateInfo& info, con
   stage.probe = (flags & VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0;
   // With binaries, the module and the chained code are ignored, and may be stale.
   const auto* binaries = find_in_chain<VkPipelineBinaryInfoKHR>(pipeline_next);
-  if (binaries && binaries->binaryCount > 0) return stage.skip("the pipeline is made from pipeline binaries");
-  if (const char* reason = reason_to_stand_aside(device, pipeline_next, flags)) stage.skip(reason);
+  if (binaries && binaries->binaryCount > 0) return stage.skip(because<Why::kPipelineBinary>());
+  if (auto reason = reason_to_stand_aside(device, pipeline_next, flags)) stage.skip(std::move(*reason));
 
   stage.entry_point = info.pName ? info.pName : "";
   if (info.module != VK_NULL_HANDLE) {
@@ -63,10 +63,10 @@ void read_stage(Device& device, const VkPipelineShaderStageCreateInfo& info, con
   if (name && name->pObjectName) stage.name = name->pObjectName;
   stage.read_constants(info.pSpecializationInfo);
 
-  if (!stage.shader) return stage.skip(kUnreadableCode);
+  if (!stage.shader) return stage.skip(because<Why::kUnreadableCode>());
   // A later pipeline that gives only the identifier would miss a driver cache that was filled with rewritten code.
   if (!device.identified_shaders.empty() && device.identified_shaders.contains(stage.shader->digest().high)) {
-    stage.skip("the application uses this module's identifier, which names the original code");
+    stage.skip(because<Why::kIdentifierUsed>());
   }
 }
 
@@ -91,9 +91,9 @@ bool Substitutes::use_new_module(Stage& stage, VkPipelineShaderStageCreateInfo& 
   const VkResult result = create_driver_module(device_, stage, code, allocator_, &module);
   if (result != VK_SUCCESS) {
     modules_.pop_back();
-    stage.fall_back(fmt::format("the driver returned {} for the rewritten module", string_VkResult(result)));
+    stage.fall_back(because<Why::kModuleRejected>(string_VkResult(result)));
     device_.instance.log.write(LogLevel::kWarning, "driver-failure",
-                               fmt::format("{}: {}", identify(stage), stage.ruling.reason));
+                               fmt::format("{}: {}", identify(stage), stage.ruling.reason.text));
     return false;
   }
   info.module = module;

@@ -24,12 +24,12 @@ class ShaderObjectCreation final : public Creation {
  private:
   static void read(const VkShaderCreateInfoEXT& info, Stage& stage) {
     stage.kind = info.stage;
-    if (info.codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) return stage.skip("the shader is given as a driver's binary");
+    if (info.codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) return stage.skip(because<Why::kShaderBinary>());
     stage.entry_point = info.pName ? info.pName : "";
     stage.shader = Shader::make(info.pCode, info.codeSize, Shader::Storage::kBorrow);
-    if (!stage.shader) stage.skip(kUnreadableCode);
+    if (!stage.shader) stage.skip(because<Why::kUnreadableCode>());
     if (info.flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT) {
-      stage.skip("the shader is for device-generated commands");
+      stage.skip(because<Why::kGeneratedCommands>("shader"));
     }
     stage.read_constants(info.pSpecializationInfo);
   }

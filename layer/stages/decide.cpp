@@ -17,8 +17,6 @@ namespace {
 // Scanning a shader this small takes about as long as asking the cache.
 constexpr std::size_t kSmallShaderBytes = std::size_t{32} << 10U;
 
-constexpr const char* kNothingToGain = "the module has too little to gain";
-
 Options options_for(const Settings& settings, const Stage& stage) {
   return {.strip_debug = !settings.keep_debug_info,
           .only_if_gain = settings.rewrite == Rewrite::kAuto,
@@ -58,10 +56,10 @@ bool is_worth_trying(const Settings& settings, const Stage& stage) {
 // Decides the stage if that takes no more than the settings, one scan of its words or the cache.
 void decide_quickly(const Workshop& workshop, Stage& stage) {
   const Settings& settings = workshop.settings;
-  if (settings.rewrite == Rewrite::kNever) stage.skip("the setting 'rewrite' is 'never'");
+  if (settings.rewrite == Rewrite::kNever) stage.skip(because<Why::kRewriteNever>());
   if (stage.decided || (is_large(stage) && recall(workshop, stage))) return;
   if (!is_worth_trying(settings, stage)) {
-    stage.ruling = {.outcome = Outcome::kUnchanged, .reason = kNothingToGain};
+    stage.ruling = {.outcome = Outcome::kUnchanged, .reason = because<Why::kLittleGainExpected>()};
     stage.decided = true;
   } else if (!is_large(stage)) {
     recall(workshop, stage);
@@ -78,7 +76,7 @@ void decide_probes(const Workshop& workshop, std::span<Stage> stages) {
     if (!stage.probe || stage.decided) continue;
     for (Stage& sibling : std::ranges::equal_range(stages, stage.index, {}, &Stage::index)) {
       if (sibling.ruling.outcome == Outcome::kOptimized) sibling.decided = sibling.cached = false;
-      sibling.skip("the call only asks whether the driver has the pipeline cached, and cannot wait for a rewrite");
+      sibling.skip(because<Why::kProbe>());
     }
   }
 }
@@ -109,22 +107,22 @@ bool blame(const Workshop& workshop, Stage& stage, const std::string& fault) {
   stage.ruling.silence.clear();
   const Verdict input = judge_input(workshop.validator.rules(), stage);
   if (input.validity == Validity::kNotChecked) {
-    stage.ruling = {.outcome = Outcome::kSkipped, .reason = "the input is not checked: " + input.fault};
+    stage.ruling = {.outcome = Outcome::kSkipped, .reason = because<Why::kInputNotChecked>(input.fault)};
     return true;
   }
   if (input.validity == Validity::kInvalid) {
-    stage.fall_back("the input was already invalid: " + input.fault);
+    stage.fall_back(because<Why::kInvalidInput>(input.fault));
     return true;
   }
-  stage.fall_back("Whittle is at fault: the input is valid, but its output is not: " + fault);
-  report_own_fault(workshop.log, workshop.validator.rules(), stage, "invalid-output", stage.ruling.reason);
+  stage.fall_back(because<Why::kInvalidOutput>(fault));
+  report_own_fault(workshop.log, workshop.validator.rules(), stage, "invalid-output", stage.ruling.reason.text);
   return false;
 }
 
 void warn_of_invalid_input(Log& log, const Stage& stage) {
   if (!log.wants(LogLevel::kWarning) || !log.first_time("invalid-input", stage.shader->digest())) return;
   log.write(LogLevel::kWarning, "invalid-input",
-            fmt::format("{}: the driver gets the original, because {}", describe(stage), stage.ruling.reason));
+            fmt::format("{}: the driver gets the original, because {}", describe(stage), stage.ruling.reason.text));
 }
 
 }  // namespace

@@ -15,17 +15,21 @@ std::optional<std::size_t> find_entry_point(const Module& module, const Stage& s
   return std::nullopt;
 }
 
+Reason refusal(Cause cause, const std::string& words) {
+  const bool innocent = cause == Cause::kNotUnderstood || cause == Cause::kOverLimit;
+  return innocent ? because<Why::kNotUnderstood>(words) : because<Why::kSeemsInvalid>(words);
+}
+
 }  // namespace
 
 Ruling specialize(const Module& module, const Stage& stage, Options options) {
-  if (!module.refusal().empty()) return {.reason = module.refusal(), .cause = module.refusal_cause()};
+  if (!module.refusal().empty()) return {.reason = refusal(module.refusal_cause(), module.refusal())};
   options.entry_point = find_entry_point(module, stage);
-  if (!options.entry_point) return {.reason = "the module has no such entry point"};
+  if (!options.entry_point) return {.reason = because<Why::kNoEntryPoint>()};
   for (const SpecConstant& declared : module.constants()) {
     const Constant* given = stage.find_constant(declared.id);
     if (!given || given->size == declared.size) continue;
-    return {.reason = fmt::format("constant {} is given in {} bytes, but its type takes {}", declared.id, given->size,
-                                  declared.size)};
+    return {.reason = because<Why::kConstantSize>(declared.id, given->size, declared.size)};
   }
   std::vector<SpecValue> values;
   values.reserve(stage.constants.size());
@@ -33,9 +37,10 @@ Ruling specialize(const Module& module, const Stage& stage, Options options) {
   options.values = values;
 
   Result result = run_optimizer(module, options);
-  Ruling ruling{.reason = std::move(result.reason), .cause = result.cause};
-  if (result.status == Result::Status::kNoGain) ruling.outcome = Outcome::kUnchanged;
-  if (result.status == Result::Status::kOptimized) {
+  Ruling ruling{.reason = refusal(result.cause, result.reason)};
+  if (result.status == Result::Status::kNoGain) {
+    ruling = {.outcome = Outcome::kUnchanged, .reason = because<Why::kNoGain>(result.reason)};
+  } else if (result.status == Result::Status::kOptimized) {
     ruling = {
         .outcome = Outcome::kOptimized, .words = std::move(result.words), .needs_constants = result.specializable};
   }

@@ -1,13 +1,12 @@
 // The part that is always on: describes each driver call to the Watch, and keeps suspect shaders from being rewritten.
 #include "layer/watching/recorder.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "core/formats/stage_json.h"
-#include "core/text/json_text.h"
+#include "core/text/json_writer.h"
 #include "layer/create_infos/pipeline_info.h"
 #include "layer/describing/describer.h"
 #include "layer/device/creation.h"
@@ -17,9 +16,6 @@
 
 namespace whittle {
 namespace {
-
-// Room for most descriptions.
-constexpr std::size_t kUsualTextBytes = 8192;
 
 void add_code(std::vector<Code>& code, const Stage& stage) {
   if (stage.shader) code.push_back({stage.original_words(), stage.shader->digest().high});
@@ -37,20 +33,30 @@ bool makes_library(const Creation& creation, std::uint32_t index) {
   return creation.route == Route::kRayTracing && is_library<VkRayTracingPipelineCreateInfoKHR>(creation, index);
 }
 
+std::string describe_device(const Device& device, const VkDeviceCreateInfo& info) {
+  const VkPhysicalDeviceProperties& properties = device.properties;
+  JsonWriter out;
+  out.begin_object();
+  out.member("name", properties.deviceName);
+  out.member("vendor_id", properties.vendorID);
+  out.member("device_id", properties.deviceID);
+  out.member("driver_version", properties.driverVersion);
+  out.member("pipeline_cache_uuid", cache_uuid_text(properties));
+  out.member("api_version", properties.apiVersion);
+  out.member("instance_api_version", device.instance.api_version);
+  out.key("rules").json(rules_json(device.validator.rules()));
+  Describer(device.objects, out.key("create_info")).write(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &info);
+  out.end_object();
+  return std::string(out.text());
+}
+
 class Recorder final : public Addon {
  public:
-  Recorder(Device& device, const VkDeviceCreateInfo& info) : device_(device), log_(device.instance.log) {
-    const VkPhysicalDeviceProperties& properties = device.properties;
-    heading_ = fmt::format(
-        R"({{"version":{},"whittle":"{}","program":{},"process":{},"hang_timeout":{},"device":{{"name":{},"vendor_id":{},)"
-        R"("device_id":{},"driver_version":{},"pipeline_cache_uuid":"{}","api_version":{},"instance_api_version":{},"rules":{},"create_info":)",
-        kIncidentVersion, WHITTLE_VERSION, json_text(os::program_name()), os::process_id(),
-        device.instance.settings.hang_timeout, json_text(properties.deviceName), properties.vendorID,
-        properties.deviceID, properties.driverVersion, cache_uuid_text(properties), properties.apiVersion,
-        device.instance.api_version, rules_json(device.validator.rules()));
-    Describer(device.objects, heading_).write(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &info);
-    heading_ += "},";
-  }
+  Recorder(Device& device, const VkDeviceCreateInfo& info)
+      : device_(device),
+        log_(device.instance.log),
+        device_json_(describe_device(device, info)),
+        has_libraries_(has_extension(info, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME)) {}
 
   ~Recorder() override {
     // A fork has neither the watchdog to join nor a claim on the files.
@@ -59,14 +65,13 @@ class Recorder final : public Addon {
 
   void started() override {
     suspects_.load(store_, device_.properties, log_);
+    if (has_libraries_) destroy_pipeline_ = device_.hook("vkDestroyPipeline", destroy_pipeline);
     watch_ = std::make_unique<Watch>(log_, store_, device_.instance.settings.hang_timeout);
   }
 
   // Some drivers parse a module as soon as they get it.
   void before_module(const Stage& stage) override {
-    if (!watch_) return;
-    std::string text = start_text(kModuleRoute) + ']';
-    begin(&stage, text, {&stage, 1}, {});
+    if (watch_) begin(&stage, nullptr, {&stage, 1});
   }
 
   void after_module(const Stage& stage) override {
@@ -79,15 +84,7 @@ class Recorder final : public Addon {
   }
 
   VkResult before_driver(Creation& creation) override {
-    if (!watch_) return VK_SUCCESS;
-    std::string text = start_text(route_name(creation.route));
-    Describer describer(device_.objects, text);
-    for (std::uint32_t index = 0; index < creation.count; ++index) {
-      describer.write(creation.route, creation.original_infos, index, creation.stages);
-      text += ',';
-    }
-    close_list(text, ']');
-    begin(&creation, text, creation.stages, describer.libraries());
+    if (watch_) begin(&creation, &creation, creation.stages);
     return VK_SUCCESS;
   }
 
@@ -96,6 +93,7 @@ class Recorder final : public Addon {
   }
 
   void finished(Creation& creation, VkResult /*result*/) override {
+    if (!destroy_pipeline_) return;
     const bool at_any_cost = !device_.instance.settings.dump_dir.empty();
     for (std::uint32_t index = 0; index < creation.count; ++index) {
       VkPipeline library =
@@ -107,48 +105,78 @@ class Recorder final : public Addon {
   }
 
  private:
-  // Up to the first create info.
-  [[nodiscard]] std::string start_text(std::string_view route) const {
-    const std::chrono::duration<double, std::milli> now = std::chrono::system_clock::now().time_since_epoch();
-    std::string text;
-    text.reserve(heading_.size() + kUsualTextBytes);
-    text += heading_;
-    // The serial number gives equal calls at the same moment different incidents.
-    text += fmt::format(R"("time_ms":{},"serial":{},"route":"{}","create_infos":[)",
-                        static_cast<std::int64_t>(now.count()), serial_++, route);
-    return text;
+  static VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice handle, VkPipeline pipeline,
+                                                     const VkAllocationCallbacks* allocator) {
+    Device& device = Device::of(handle);
+    device.objects.remove(VK_OBJECT_TYPE_PIPELINE, std::bit_cast<std::uint64_t>(pipeline));
+    device.addon<Recorder>()->destroy_pipeline_(handle, pipeline, allocator);
   }
 
-  void begin(const void* call, std::string& text, std::span<const Stage> stages,
-             std::span<const std::shared_ptr<const Description>> libraries) {
+  void write_heading(JsonWriter& out) {
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    out.member("version", kIncidentVersion);
+    out.member("whittle", WHITTLE_VERSION);
+    out.member("program", program_);
+    out.member("process", os::process_id());
+    out.member("hang_timeout", device_.instance.settings.hang_timeout);
+    out.key("device").json(device_json_);
+    out.member("time_ms", std::chrono::duration_cast<std::chrono::milliseconds>(now).count());
+    // It gives equal calls at the same moment different incidents.
+    out.member("serial", serial_++);
+  }
+
+  // Without a creation, the call makes a module. Gives the code that the description names.
+  std::vector<Code> write_call(JsonWriter& out, const Creation* creation, std::span<const Stage> stages) const {
+    out.member("route", creation ? route_name(creation->route) : kModuleRoute);
+    Describer describer(device_.objects, out);
+    out.key("create_infos").begin_array();
+    for (std::uint32_t index = 0; creation && index < creation->count; ++index) {
+      describer.write(creation->route, creation->original_infos, index, stages);
+    }
+    out.end_array();
+
     std::vector<Code> code;
-    text += R"(,"stages":[)";
+    out.key("stages").begin_array();
     for (const Stage& stage : stages) {
-      append_stage_object(text, stage);
+      write_stage(out, stage);
       add_code(code, stage);
     }
-    for (const auto& library : libraries) {
-      text += library->stages;
+    // The application must keep a library alive while it is being linked, and with it this code.
+    for (const auto& library : describer.libraries()) {
+      for (const std::string& stage : library->stages) out.json(stage);
       for (const auto& words : library->code) code.push_back({*words});
     }
-    close_list(text, ']');
-    // What follows the heading and the time is alike in every run.
-    const Digest hash = digest(std::string_view(text).substr(text.find(R"("route")", heading_.size())));
-    text += fmt::format(R"(,"call":"{}"}})", hash_text(hash));
+    out.end_array();
+    return code;
+  }
+
+  void begin(const void* call, const Creation* creation, std::span<const Stage> stages) {
+    JsonWriter out;
+    out.begin_object();
+    write_heading(out);
+    const std::size_t heading_size = out.text().size();
+    std::vector<Code> code = write_call(out, creation, stages);
+    // What follows the heading is alike in every run.
+    const Digest hash = digest(out.text().substr(heading_size));
+    out.member("call", hash_text(hash));
+    out.end_object();
     // The largest comes first, where the file may have it already. A batch often repeats a module.
     std::ranges::sort(code, std::greater(), [](const Code& part) { return std::pair(part.words.size(), part.hash); });
     const auto same = [](const Code& one, const Code& other) { return one.hash != 0 && one.hash == other.hash; };
     code.erase(std::ranges::unique(code, same).begin(), code.end());
-    watch_->begin(call, hash.high, code, text);
+    watch_->begin(call, hash.high, code, out.text());
   }
 
   Device& device_;
   Log& log_;
-  std::string heading_;
-  mutable std::atomic<std::uint64_t> serial_ = 0;
+  const std::string program_ = os::program_name();
+  const std::string device_json_;
+  const bool has_libraries_;
+  std::atomic<std::uint64_t> serial_ = 0;
   IncidentStore store_;
   Suspects suspects_;
   std::unique_ptr<Watch> watch_;
+  PFN_vkDestroyPipeline destroy_pipeline_ = nullptr;
 };
 
 }  // namespace

@@ -31,14 +31,13 @@ void Suspects::hold_back(Stage& stage, Log& log) const {
   if (held_.empty() || stage.decided) return;
   const auto found = held_.find(stage.hash());
   if (found == held_.end()) return;
-  stage.skip(
-      fmt::format("it is in quarantine: an earlier run hung or died in the driver on its rewritten code (incident {})",
-                  found->second));
+  stage.skip(because<Why::kQuarantined>(found->second));
   if (!log.wants(LogLevel::kWarning) || !log.first_time("quarantine", stage.shader->digest())) return;
-  log.write(LogLevel::kWarning, "quarantine",
-            fmt::format("{}: the driver gets the original, because {}\nIf the driver was not to blame: whittle "
-                        "incidents clear {}",
-                        identify(stage), stage.ruling.reason, found->second));
+  log.write(
+      LogLevel::kWarning, "quarantine",
+      fmt::format(
+          "{}: the driver gets the original, because {}\nIf the driver was not to blame: whittle incidents clear {}",
+          identify(stage), stage.ruling.reason.text, found->second));
 }
 
 void Suspects::note_return(std::uint64_t call) {

@@ -13,7 +13,7 @@ set_target_properties(whittle_test_compiler PROPERTIES LIBRARY_OUTPUT_DIRECTORY 
 
 add_library(whittle_test_support STATIC files.cpp lavapipe.cpp process.cpp)
 target_include_directories(whittle_test_support PUBLIC include)
-target_link_libraries(whittle_test_support PUBLIC sample_gpu whittle_test_compiler)
+target_link_libraries(whittle_test_support PUBLIC sample_gpu whittle_test_compiler whittle_basics)
 target_compile_options(whittle_test_support PRIVATE -O0)
 
 add_library(whittle_test_layer STATIC layer.cpp)

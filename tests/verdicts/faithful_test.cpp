@@ -16,9 +16,9 @@ class RoundTrip : public testing::Test {
  protected:
   template <class Info>
   json describe(const Info& info) {
-    std::string text;
-    Describer(objects_, text).write(info.sType, &info);
-    return json::parse(text);
+    JsonWriter out;
+    Describer(objects_, out).write(info.sType, &info);
+    return json::parse(out.text());
   }
 
   template <class Info>

@@ -10,12 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "core/system/spawn.h"
 #include "support/files.h"
 
 namespace whittle::test {
 
-// Changes to the environment; a name without a value is removed.
-using Environment = std::map<std::string, std::optional<std::string>>;
+using os::Environment;
 
 // Applies changes to this process, for as long as it lives.
 class ScopedEnvironment {

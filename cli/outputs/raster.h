@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace whittle::cli::ab {
+namespace whittle::cli {
 
 struct Raster {
   // Reads an 8-bit PNG or a binary PPM as a picture, and anything else as bytes.
@@ -31,4 +31,4 @@ struct Raster {
 
 std::string encode_png(std::size_t width, std::size_t height, std::string_view rgb);
 
-}  // namespace whittle::cli::ab
+}  // namespace whittle::cli

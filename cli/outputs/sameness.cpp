@@ -1,15 +1,15 @@
-#include "cli/ab/sameness.h"
+#include "cli/outputs/sameness.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
 
-#include "cli/ab/noise.h"
+#include "cli/outputs/noise.h"
 #include "cli/support/files.h"
 #include "core/text/hash.h"
 
-namespace whittle::cli::ab {
+namespace whittle::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -114,23 +114,6 @@ Samples without_missing(Samples samples) {
 
 }  // namespace
 
-std::vector<Samples> gather_samples(const Plan& plan, const std::vector<fs::path>& a, const std::vector<fs::path>& b) {
-  std::vector<Samples> all;
-  for (const auto& [folders, arm] : {std::pair(&a, &Samples::a), std::pair(&b, &Samples::b)}) {
-    for (const fs::path& folder : *folders) {
-      for (const Output& output : outputs_of(plan, folder)) {
-        auto found = std::ranges::find_if(
-            all, [&](const Samples& samples) { return samples.kind == output.kind && samples.name == output.name; });
-        if (found == all.end()) found = all.insert(found, {output.kind, output.name});
-        ((*found).*arm).push_back(output.file);
-      }
-    }
-  }
-  // A program that runs for a fixed time reaches more frames in the faster arm.
-  std::erase_if(all, [](const Samples& samples) { return samples.a.empty() || samples.b.empty(); });
-  return all;
-}
-
 Comparison compare(const Samples& samples, bool with_pictures) {
   Fingerprints fingerprints;
   const auto a = fingerprints.of(samples.a);
@@ -168,4 +151,4 @@ Comparison compare(const Samples& samples, bool with_pictures) {
   return comparison;
 }
 
-}  // namespace whittle::cli::ab
+}  // namespace whittle::cli

@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "cli/ab/raster.h"
-#include "cli/ab/sameness.h"
+#include "cli/outputs/raster.h"
+#include "cli/outputs/sameness.h"
 
-namespace whittle::cli::ab {
+namespace whittle::cli {
 
 // The places where runs of one arm disagree, with a margin, as what moves there may reach further in another run.
 class NoiseMap {
@@ -27,4 +27,4 @@ class NoiseMap {
 void judge_noisy_text(const Samples& samples, Comparison& comparison);
 void judge_noisy_raster(const Samples& samples, NoiseMap& noise, Comparison& comparison);
 
-}  // namespace whittle::cli::ab
+}  // namespace whittle::cli

@@ -1,4 +1,4 @@
-#include "cli/ab/raster.h"
+#include "cli/outputs/raster.h"
 
 #include <png.h>
 
@@ -8,7 +8,7 @@
 
 #include "cli/support/messages.h"
 
-namespace whittle::cli::ab {
+namespace whittle::cli {
 namespace {
 
 constexpr std::size_t kMostPixels = std::size_t{1} << 28U;
@@ -102,4 +102,4 @@ std::string encode_png(std::size_t width, std::size_t height, std::string_view r
   return file;
 }
 
-}  // namespace whittle::cli::ab
+}  // namespace whittle::cli

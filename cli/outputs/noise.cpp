@@ -1,4 +1,4 @@
-#include "cli/ab/noise.h"
+#include "cli/outputs/noise.h"
 
 #include <algorithm>
 #include <limits>
@@ -8,7 +8,7 @@
 
 #include "cli/support/files.h"
 
-namespace whittle::cli::ab {
+namespace whittle::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -152,4 +152,4 @@ void judge_noisy_raster(const Samples& samples, NoiseMap& noise, Comparison& com
   }
 }
 
-}  // namespace whittle::cli::ab
+}  // namespace whittle::cli

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/ab/launch.h"
+#include "cli/outputs/keep.h"
 
-namespace whittle::cli::ab {
+namespace whittle::cli {
 
 // One output, from each run that could have given it. Neither arm is empty.
 struct Samples {
@@ -31,10 +31,6 @@ struct Comparison {
   std::string difference;
 };
 
-// Each argument holds the folders of an arm's runs.
-std::vector<Samples> gather_samples(const Plan& plan, const std::vector<std::filesystem::path>& a,
-                                    const std::vector<std::filesystem::path>& b);
-
 Comparison compare(const Samples& samples, bool with_pictures);
 
-}  // namespace whittle::cli::ab
+}  // namespace whittle::cli
