@@ -1,4 +1,4 @@
-# The package file for the SPIRV-Tools library that scripts/install-dependencies builds into build/deps.
+# The package file for the SPIRV-Tools library that the scripts in scripts/dependencies put into a prefix.
 get_filename_component(spirv_tools_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 if(NOT TARGET SPIRV-Tools-static)
   add_library(SPIRV-Tools-static STATIC IMPORTED)

@@ -39,6 +39,23 @@ class Installation : public testing::Test {
     return {};
   }
 
+  static void expect_notices(const fs::path& prefix) {
+    const fs::path notices = prefix / "share/doc/whittle/notices";
+    for (const auto& [library, holder] : {std::pair("SPIRV-Tools", "Khronos"),
+                                          {"SPIRV-Headers", "Khronos"},
+                                          {"Vulkan-Headers", "Khronos"},
+                                          {"Vulkan-Utility-Libraries", "LunarG"},
+                                          {"CLI11", "Cincinnati"},
+                                          {"fmt", "Zverovich"},
+                                          {"nlohmann-json", "Lohmann"},
+                                          {"RapidJSON", "Milo Yip"},
+                                          {"xxHash", "Collet"},
+                                          {"GCC-runtime", "Runtime Library Exception"}}) {
+      EXPECT_THAT(read_file(notices / (std::string(library) + ".txt")), HasSubstr(holder));
+    }
+    EXPECT_THAT(read_file(notices / "common-licenses/Apache-2.0"), HasSubstr("TERMS AND CONDITIONS"));
+  }
+
   void expect_layer_works(const fs::path& prefix) {
     const std::string library = "Insert instance layer \"VK_LAYER_WHITTLE_optimizer\" (" + prefix.string();
     EXPECT_THAT(
@@ -64,6 +81,7 @@ TEST_F(Installation, TheTarballWorks) {
   fs::create_directory(folder_ / "unpacked");
   run({"tar", "-xf", make_package("TGZ", ".gz"), "--strip-components=1", "-C", "unpacked"});
   expect_layer_works(folder_ / "unpacked");
+  expect_notices(folder_ / "unpacked");
 }
 
 TEST_F(Installation, TheDebianPackageWorks) {
@@ -72,6 +90,7 @@ TEST_F(Installation, TheDebianPackageWorks) {
   EXPECT_THAT(run({"dpkg-deb", "--field", package, "Depends"}), HasSubstr("libc6"));
   run({"dpkg-deb", "--extract", package, "unpacked"});
   expect_layer_works(folder_ / "unpacked/usr");
+  expect_notices(folder_ / "unpacked/usr");
 }
 
 TEST_F(Installation, AnEngineFindsTheOptimizerAlone) {
