@@ -400,11 +400,13 @@ TEST(Memory, AForwardPointerIsCompleteBeforeAConstantOfItsType) {
   const Optimized out = optimize(from_text(R"(; Version: 1.5
       OpCapability Shader OpCapability PhysicalStorageBufferAddresses OpMemoryModel PhysicalStorageBuffer64 GLSL450
       OpEntryPoint GLCompute %main "main" %root OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %Links ArrayStride 8 OpMemberDecorate %Node 0 Offset 0 OpDecorate %Node Block
+      OpDecorate %root DescriptorSet 0 OpDecorate %root Binding 0
       %void = OpTypeVoid %fn = OpTypeFunction %void %uint = OpTypeInt 32 0 %two = OpConstant %uint 2
       OpTypeForwardPointer %Link PhysicalStorageBuffer %Links = OpTypeArray %Link %two %Node = OpTypeStruct %Links
       %Link = OpTypePointer PhysicalStorageBuffer %Node %nowhere = OpUndef %Link
       %links = OpConstantComposite %Links %nowhere %nowhere %leaf = OpConstantComposite %Node %links
-      %to_node = OpTypePointer Workgroup %Node %root = OpVariable %to_node Workgroup
+      %to_node = OpTypePointer StorageBuffer %Node %root = OpVariable %to_node StorageBuffer
       %main = OpFunction %void None %fn %entry = OpLabel %copy = OpCopyObject %Node %leaf OpStore %root %copy OpReturn OpFunctionEnd)"));
   EXPECT_LT(out.text.find("OpTypePointer PhysicalStorageBuffer"), out.text.find("OpUndef"));
 }
