@@ -27,6 +27,30 @@ TEST(Gain, IsExpectedOnlyWhereMuchIsDead) {
   EXPECT_FALSE(gains(code, {{0, 1}}));
 }
 
+TEST(Gain, IsNotExpectedWhereTheOutputWouldBeSlowToValidateOrCompile) {
+  const auto beside_dead_work = [](const std::string& code) {
+    return gains(with_work("void main() { uint x = data[1];" + code + "if (ON) { WORK WORK } }"), {{0, 0}});
+  };
+  const auto variables_in_switch = [](int count) {
+    return repeat("uint r# = 0;", count) + "switch (x) {" + repeat("case #: r# = data[2]; break;", count) + "}" +
+           repeat("data[#] = r#;", count);
+  };
+  EXPECT_TRUE(beside_dead_work(repeat("if (x == #) data[#] = 1;", 100)));
+  EXPECT_FALSE(beside_dead_work(repeat("if (x == #) data[#] = 1; else ", 100) + ";"));
+  EXPECT_TRUE(beside_dead_work(variables_in_switch(8)));
+  EXPECT_FALSE(beside_dead_work(variables_in_switch(100)));
+}
+
+TEST(Gain, IsExpectedWithoutConstantsFromManyVariablesInManyBlocks) {
+  const Code branching = compute("void main() { uint x = data[0];" +
+                                 repeat("uint v# = data[#] * x; if (v# > x) data[@] = v#;", 500) + "}");
+  EXPECT_TRUE(may_gain(branching));
+  EXPECT_TRUE(gains(branching, {}));
+  EXPECT_FALSE(may_gain(compute("void main() {" + repeat("if (data[#] > 1) data[@] *= data[#];", 500) + "}")));
+  EXPECT_FALSE(may_gain(
+      compute("void main() { uint x = data[0];" + repeat("uint v# = data[#] * x; data[@] = v# + x;", 700) + "}")));
+}
+
 TEST(Forecast, FindsEachWayInWhichAConstantLeavesCodeDead) {
   for (const char* source : {
            "void main() { if (ON) { WORK } }",
