@@ -5,6 +5,7 @@ Usage: scripts/check_folders.py [ROOT]
 """
 
 import graphlib
+import itertools
 import re
 import sys
 from collections import defaultdict
@@ -54,7 +55,7 @@ def find_faults(root: Path) -> list[str]:
         graphlib.TopologicalSorter(uses).prepare()
     except graphlib.CycleError as error:
         circle: list[Path] = error.args[1]
-        examples = [uses[user][used] for used, user in zip(circle, circle[1:])]
+        examples = [uses[user][used] for used, user in itertools.pairwise(circle)]
         faults.append("folders include each other:\n  " + "\n  ".join(examples))
     return faults
 

@@ -28,8 +28,10 @@ VKAPI_ATTR void VKAPI_CALL destroy(VkDevice handle, Handle object, const VkAlloc
 }  // namespace
 
 // The conversion to the command's own type chooses the rest of the template's arguments.
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in them
 #define HOOK(function, type, name) \
   Hook("vk" #name, static_cast<PFN_vk##name>(function<VK_OBJECT_TYPE_##type, &VkuDeviceDispatchTable::name>))
+// NOLINTEND(bugprone-macro-parentheses)
 
 Hooks object_hooks() {
   static const std::array hooks = {

@@ -30,6 +30,13 @@ class Opt : public CommandLine {
   std::string text(const std::vector<std::string>& extra = {}) { return disassemble(optimize(extra)).value(); }
 };
 
+TEST_F(Opt, DumpsItsViewOfTheInputAndTheOutput) {
+  write_words(folder_ / "two.spv", two_constant_shader());
+  const ProcessResult result = whittle({"opt", "two.spv", "--dump-ir", "--spec", "count=4242", "-o", "-"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, ContainsRegex("The input, as steps.*OpStore.*The output, as a graph.*4242"));
+}
+
 TEST_F(Opt, SetsConstantsByIdOrNameAndLeavesOthersAtTheirDefaults) {
   EXPECT_EQ(execute({}), (gpu::Words{7, 222}));
   EXPECT_EQ(execute({"--spec", "0=9"}), (gpu::Words{9, 222}));
