@@ -55,7 +55,8 @@ FlightFile::FlightFile(const fs::path& folder) {
 bool FlightFile::put(std::uint64_t offset, std::span<const std::byte> bytes) {
   const std::span<std::byte> mapped = mapping_.bytes().subspan(std::min(offset, mapping_.bytes().size()));
   const std::size_t count = std::min(mapped.size(), bytes.size());
-  std::ranges::copy(bytes.first(count), mapped.begin());
+  // Not std::ranges::copy, which g++ 12 makes a loop over bytes here.
+  std::copy_n(bytes.data(), count, mapped.data());
   return count == bytes.size() || file_.write_at(offset + count, bytes.subspan(count));
 }
 

@@ -28,8 +28,8 @@ std::vector<std::byte> encode(const Ruling& ruling) {
                       .reason_size = static_cast<std::uint32_t>(ruling.reason.text.size()),
                       .silence_size = static_cast<std::uint32_t>(ruling.silence.size())};
   std::vector<std::byte> bytes(sizeof header + words.size_bytes() + ruling.reason.text.size() + ruling.silence.size());
-  auto end = bytes.begin();
-  const auto put = [&](auto part) { end = std::ranges::copy(std::as_bytes(part), end).out; };
+  std::byte* end = bytes.data();
+  const auto put = [&](auto part) { end = std::copy_n(std::as_bytes(part).data(), part.size_bytes(), end); };
   put(std::span(&header, 1));
   put(words);
   put(std::span(ruling.reason.text));

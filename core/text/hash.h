@@ -22,6 +22,9 @@ Digest digest(std::span<const std::byte> bytes, std::uint64_t seed = 0);
 inline Digest digest(std::span<const std::uint32_t> words) { return digest(std::as_bytes(words)); }
 inline Digest digest(std::string_view text) { return digest(std::as_bytes(std::span(text))); }
 
+// Two digits for each byte.
+std::string hexadecimal(std::span<const std::byte> bytes);
+
 // 16 hexadecimal digits: the first half of what `xxhsum -H2` prints.
 std::string hash_text(const Digest& digest);
 

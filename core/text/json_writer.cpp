@@ -80,8 +80,10 @@ void JsonWriter::value(double number) { state_->writer.Double(finite(number)); }
 
 void JsonWriter::null() { state_->writer.Null(); }
 
+// The writer puts the separator. It would copy the text a byte at a time.
 void JsonWriter::json(std::string_view text) {
-  state_->writer.RawValue(text.data(), text.size(), rapidjson::kObjectType);
+  state_->writer.RawValue("", 0, rapidjson::kObjectType);
+  text.copy(state_->buffer.Push(text.size()), text.size());
 }
 
 void JsonWriter::write_signed(std::int64_t number) { state_->writer.Int64(number); }

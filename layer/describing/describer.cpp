@@ -1,7 +1,5 @@
 #include "layer/describing/describer.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -147,7 +145,7 @@ void Describer::write_field(const Field& field, const std::byte* owner, VkStruct
   } else if (field.kind == Kind::kUnion) {
     write_union(field, owner, owner_tag);
   } else if (field.kind == Kind::kBytes) {
-    out_.value(fmt::format("{:02x}", fmt::join(std::span(reinterpret_cast<const unsigned char*>(first), count), "")));
+    out_.value(hexadecimal({first, count}));
   } else if (single) {
     if (!write_element(field, first)) out_.null();
   } else {

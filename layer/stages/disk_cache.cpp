@@ -112,7 +112,7 @@ void DiskCache::store(const Digest& key, std::span<const std::byte> value) {
   const Digest own = own_key(key);
   Digest sum = checksum(own, value);
   std::vector<std::byte> entry(size);
-  std::ranges::copy(bytes_of(sum), std::ranges::copy(value, entry.begin()).out);
+  std::ranges::copy(bytes_of(sum), std::copy_n(value.data(), value.size(), entry.data()));
 
   // The file's lock does not keep out this process's other instances.
   static std::mutex mutex;

@@ -1,13 +1,13 @@
 #include "layer/watching/suspects.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include "core/system/folders.h"
 
 namespace whittle {
 
 std::string cache_uuid_text(const VkPhysicalDeviceProperties& device) {
-  return fmt::format("{:02x}", fmt::join(device.pipelineCacheUUID, ""));
+  return hexadecimal(std::as_bytes(std::span(device.pipelineCacheUUID)));
 }
 
 void Suspects::load(const IncidentStore& store, const VkPhysicalDeviceProperties& device, Log& log) {
