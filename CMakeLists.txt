@@ -66,6 +66,8 @@ add_subdirectory(optimizer/validate)
 add_subdirectory(core)
 add_subdirectory(layer)
 add_subdirectory(manifest)
+# The sanitizers' presets optimize their Debug builds. From here on, that would cost more time than the tests gain.
+add_compile_options($<$<CONFIG:Debug>:-O0>)
 add_subdirectory(cli)
 include(cmake/install.cmake)
 if(WHITTLE_BUILD_TESTS)
