@@ -11,18 +11,13 @@ struct Row {
   std::size_t size;
 };
 
-template <class Structure>
-Row row() {
-  return {vku::GetSType<Structure>(), sizeof(Structure)};
-}
-
 // 0 if it is unknown.
 std::size_t link_size(VkStructureType type) {
-  static const std::vector<Row> rows = {
+  static constexpr Row kRows[] = {
 #include "structure_sizes.inc"
   };
-  const auto found = std::ranges::find(rows, type, &Row::type);
-  return found == rows.end() ? 0 : found->size;
+  const Row* found = std::ranges::find(kRows, type, &Row::type);
+  return found == std::end(kRows) ? 0 : found->size;
 }
 
 }  // namespace

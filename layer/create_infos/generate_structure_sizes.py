@@ -7,8 +7,14 @@ from pathlib import Path
 
 def main() -> None:
     header = Path(sys.argv[1]).read_text(encoding="utf-8")
-    names = re.findall(r"typedef struct (Vk\w+) \{\s+VkStructureType\s+sType;", header)
-    rows = [f"row<{name}>(),\n" for name in names if not name.startswith("VkBase")]
+    # Vulkan spells a structure and its sType with the same letters. The utility libraries pair them too, but may be
+    # of another version than the header. A structure with no match stays unknown, which is safe.
+    types = {
+        words.replace("_", "").upper(): f"VK_STRUCTURE_TYPE_{words}"
+        for words in re.findall(r"^ +VK_STRUCTURE_TYPE_(\w+) = \d+,", header, re.MULTILINE)
+    }
+    names = re.findall(r"typedef struct Vk(\w+) \{\s+VkStructureType\s+sType;", header)
+    rows = [f"{{{types[name.upper()]}, sizeof(Vk{name})}},\n" for name in names if name.upper() in types]
     Path(sys.argv[2]).write_text("".join(rows), encoding="utf-8")
 
 
