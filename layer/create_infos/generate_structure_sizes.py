@@ -9,9 +9,10 @@ def main() -> None:
     header = Path(sys.argv[1]).read_text(encoding="utf-8")
     # Vulkan spells a structure and its sType with the same letters. The utility libraries pair them too, but may be
     # of another version than the header. A structure with no match stays unknown, which is safe.
+    # The types are written as numbers, as some headers hide a name behind VK_ENABLE_BETA_EXTENSIONS.
     types = {
-        words.replace("_", "").upper(): f"VK_STRUCTURE_TYPE_{words}"
-        for words in re.findall(r"^ +VK_STRUCTURE_TYPE_(\w+) = \d+,", header, re.MULTILINE)
+        words.replace("_", "").upper(): f"static_cast<VkStructureType>({number})"
+        for words, number in re.findall(r"^ +VK_STRUCTURE_TYPE_(\w+) = (\d+),", header, re.MULTILINE)
     }
     names = re.findall(r"typedef struct Vk(\w+) \{\s+VkStructureType\s+sType;", header)
     rows = [f"{{{types[name.upper()]}, sizeof(Vk{name})}},\n" for name in names if name.upper() in types]
