@@ -127,6 +127,11 @@ void warn_of_invalid_input(Log& log, const Stage& stage) {
 
 }  // namespace
 
+void decide_without_optimizer(const Workshop& workshop, std::span<Stage> stages) {
+  decide_probes(workshop, stages);
+  for (Stage& stage : stages) decide_quickly(workshop, stage);
+}
+
 void decide_stages(const Workshop& workshop, std::span<Stage> stages) {
   Log& log = workshop.log;
   std::vector<Stage*> unvalidated;

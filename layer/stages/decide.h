@@ -18,6 +18,9 @@ struct Workshop {
   Validator& validator;
 };
 
+// Decides the stages that take no more than the settings, a scan or the cache. decide_stages() may follow it.
+void decide_without_optimizer(const Workshop& workshop, std::span<Stage> stages);
+
 // The one function that decides the fate of every stage that is still undecided. No stage comes out rewritten unless
 // its words have passed the validator under the device's rules.
 void decide_stages(const Workshop& workshop, std::span<Stage> stages);
