@@ -16,9 +16,14 @@ find_file(WHITTLE_REGISTRY vk.xml HINTS ${vulkan_include_folders} PATH_SUFFIXES 
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/structures/generate_structures.py)
 add_custom_command(OUTPUT structures.inc COMMAND Python3::Interpreter ${generator} ${WHITTLE_REGISTRY} structures.inc
   DEPENDS ${generator} ${WHITTLE_REGISTRY} VERBATIM)
+get_directory_property(grammar_folder DIRECTORY ${PROJECT_SOURCE_DIR}/optimizer DEFINITION WHITTLE_GRAMMAR_DIR)
+set(provider_inputs ${CMAKE_CURRENT_SOURCE_DIR}/structures/generate_providers.py ${WHITTLE_REGISTRY}
+  ${grammar_folder}/spirv.core.grammar.json)
+add_custom_command(OUTPUT providers.inc COMMAND Python3::Interpreter -B ${provider_inputs} providers.inc
+  DEPENDS ${generator} ${provider_inputs} VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS shaders/*.cpp structures/*.cpp formats/*.cpp)
-add_library(whittle_core STATIC ${sources} structures.inc)
+add_library(whittle_core STATIC ${sources} structures.inc providers.inc)
 target_include_directories(whittle_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(whittle_core PUBLIC whittle_basics Whittle::validate SPIRV-Headers::SPIRV-Headers Vulkan::Headers
   Vulkan::UtilityHeaders nlohmann_json::nlohmann_json)

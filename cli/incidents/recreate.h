@@ -10,7 +10,8 @@
 
 namespace whittle::cli {
 
-// Called just before the driver first sees a shader, with those of the incident's extensions that the device lacks.
+// Called just before the driver first sees a shader, with those of the incident's extensions and features that the
+// device lacks.
 using Starting = std::function<void(std::span<const std::string> lacking)>;
 
 // Makes the incident's device and then its driver call in this process, and gives that call's result. Nothing is

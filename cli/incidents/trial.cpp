@@ -1,16 +1,9 @@
 #include "cli/incidents/trial.h"
 
 #include <fmt/ranges.h>
-#include <sys/resource.h>
-#include <sys/time.h>
 #include <vulkan/vk_enum_string_helper.h>
 
 #include <algorithm>
-#include <array>
-#include <chrono>
-#include <cmath>
-#include <csignal>
-#include <cstring>
 
 #include "cli/incidents/recreate.h"
 #include "cli/support/files.h"
@@ -29,21 +22,6 @@ constexpr std::string_view kGaveUp = "whittle: error: ";
 constexpr double kSetupSeconds = 60;
 // With a cold cache, a healthy call may take longer than it did in the program.
 constexpr double kShortestDefaultLimit = 2;
-constexpr double kLongestLimit = 1e8;
-
-// The child ends itself, so that the time to start is not counted, and so that it cannot be orphaned for ever.
-void end_after(double seconds) {
-  const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
-  sigset_t alarm;
-  sigemptyset(&alarm);
-  sigaddset(&alarm, SIGALRM);
-  pthread_sigmask(SIG_UNBLOCK, &alarm, nullptr);
-  std::signal(SIGALRM, SIG_DFL);
-  const auto microseconds = static_cast<std::int64_t>(std::ceil(std::min(seconds, kLongestLimit) * 1e6));
-  const itimerval timer{.it_value = {.tv_sec = microseconds / 1'000'000, .tv_usec = microseconds % 1'000'000}};
-  setitimer(ITIMER_REAL, &timer, nullptr);
-}
 
 void tell(std::string_view text) {
   fmt::print("{}", text);
@@ -61,18 +39,10 @@ Fate fate_of(const ChildResult& child) {
   if (child.out.find(kStarted) == std::string::npos) {
     fail("the replay {} before it came to the shaders\n{}", child.ending(), child.err);
   }
-  if (child.timed_out || child.signal == SIGALRM) return {.kind = Fate::Kind::kHangs};
-  if (child.signal == 0) return {Fate::Kind::kCrashes, fmt::format("exit status {}", child.status)};
-  return {Fate::Kind::kCrashes, fmt::format("signal {}, {}", child.signal, strsignal(child.signal))};
+  return fate_of_death(child);
 }
 
 }  // namespace
-
-std::string Fate::text() const {
-  constexpr auto kWords = std::to_array<std::string_view>({"passes", "hangs", "crashes", "fails"});
-  const std::string_view word = kWords.at(static_cast<std::size_t>(kind));
-  return detail.empty() ? std::string(word) : fmt::format("{} ({})", word, detail);
-}
 
 Trial try_incident(const std::filesystem::path& folder, bool rewritten, double time_limit) {
   const ScratchFolder scratch;

@@ -1,27 +1,13 @@
 // Replaying an incident in a process of its own.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 
+#include "cli/replaying/fate.h"
 #include "core/formats/incident.h"
 
 namespace whittle::cli {
-
-// How a call ended. Equal fates mean the same kind of fault.
-struct Fate {
-  enum class Kind : std::uint8_t { kPasses, kHangs, kCrashes, kFails };
-
-  [[nodiscard]] bool passes() const { return kind == Kind::kPasses; }
-  [[nodiscard]] bool hangs() const { return kind == Kind::kHangs; }
-  // Such as "hangs" or "fails (VK_ERROR_UNKNOWN)".
-  [[nodiscard]] std::string text() const;
-  bool operator==(const Fate&) const = default;
-
-  Kind kind = Kind::kPasses;
-  std::string detail;  // the signal, exit status or result
-};
 
 struct Trial {
   Fate fate;

@@ -94,22 +94,13 @@ void see_off_orphans(const HeldSignals& signals, ChildResult& result) {
   result.has_survivors = reap_orphans(0);
 }
 
-}  // namespace
-
-std::string ChildResult::ending() const {
-  if (timed_out) return "timed out";
-  if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
-  return fmt::format("exited with status {}", status);
-}
-
-ChildResult run_child(const std::vector<std::string>& command, const ChildOptions& options) {
-  std::optional<ScratchFolder> streams;
-  if (!options.interactive) streams.emplace();
+// `start_child` takes the signal mask for the child, and gives its process id.
+ChildResult supervise(const ChildOptions& options, const std::function<pid_t(const sigset_t&)>& start_child) {
   const HeldSignals signals;
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
   if (options.interactive) prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const pid_t pid = spawn(command, options, streams, signals.before());
+  const pid_t pid = start_child(signals.before());
 
   ChildResult result{.process = pid};
   int interruption = 0;
@@ -135,11 +126,43 @@ ChildResult run_child(const std::vector<std::string>& command, const ChildOption
 
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   result.status = result.signal != 0 ? kSignalStatus + result.signal : WEXITSTATUS(status);
+  return result;
+}
+
+}  // namespace
+
+std::string ChildResult::ending() const {
+  if (timed_out) return "timed out";
+  if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
+  return fmt::format("exited with status {}", status);
+}
+
+ChildResult run_child(const std::vector<std::string>& command, const ChildOptions& options) {
+  std::optional<ScratchFolder> streams;
+  if (!options.interactive) streams.emplace();
+  ChildResult result = supervise(options, [&](const sigset_t& mask) { return spawn(command, options, streams, mask); });
   if (streams) {
     result.out = read_file(streams->path() / "out");
     result.err = read_file(streams->path() / "err");
   }
   return result;
+}
+
+ChildResult run_forked(const Environment& environment, const std::function<void()>& work) {
+  // Or the child would write it again.
+  std::fflush(nullptr);
+  return supervise({.shares_group = true}, [&](const sigset_t& mask) {
+    const pid_t pid = fork();
+    if (pid < 0) fail_with_errno("cannot start a process");
+    if (pid != 0) return pid;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    for (const auto& [name, value] : environment)
+      value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
+    // Unwinding would run the destructors of the parent's objects.
+    [&]() noexcept { work(); }();
+    std::exit(0);
+  });
 }
 
 std::string shell_words(const std::vector<std::string>& command) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -44,6 +45,10 @@ struct ChildResult {
 
 // Looks the program up in PATH. If it cannot be started, throws Error with the status that a shell would give.
 ChildResult run_child(const std::vector<std::string>& command, const ChildOptions& options = {});
+
+// Does the work in a copy of this process, which must have one thread. The copy shares our streams, and ends with us.
+// The work must not throw.
+ChildResult run_forked(const Environment& environment, const std::function<void()>& work);
 
 // The command as it would be typed into a shell.
 std::string shell_words(const std::vector<std::string>& command);

@@ -26,6 +26,7 @@ struct Settings {
   LogLevel log_level{};
   std::string log_file;
   std::string report;
+  std::string record;
 
   double hang_timeout{};  // seconds
   bool quarantine{};

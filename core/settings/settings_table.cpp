@@ -46,6 +46,8 @@ constexpr auto kTable = std::to_array<Setting>({
      "Append messages to this file instead of standard error."},
     {"report", "Report", kFile, "", Choices(), store<&Settings::report>,
      "Append a JSON Lines record for every stage to this file."},
+    {"record", "Recording", kFile, "", Choices(), store<&Settings::record>,
+     "Append every call that creates pipelines or shader objects to this file, for whittle replay."},
 
     {"hang_timeout", "Hang timeout", kNumber, "30", Choices(), store<&Settings::hang_timeout>,
      "Log a driver call that takes more than this many seconds, and save it as an incident. 0 switches that off."},

@@ -88,6 +88,26 @@ class Registry:
                     self.add(other)
         return self.rows[name] is not None
 
+    def add_roots(self) -> None:
+        for name in ROOTS:
+            if not self.add(name):
+                sys.exit(f"{name} cannot be described")
+
+    def values_of(self, name: str) -> str:
+        """The enumeration that holds a type's values or bits, if there is one."""
+        if self.category(name) == "bitmask":
+            return self.resolve(self.types[name].get("requires") or self.types[name].get("bitvalues", ""))
+        return name if self.category(name) == "enum" else ""
+
+    def value_types(self) -> set[str]:
+        return {
+            self.values_of(self.resolve(member.findtext("type", "")))
+            for name, rows in self.rows.items()
+            if rows
+            for key, member in self.members(name).items()
+            if key not in OMITTED_MEMBERS
+        }
+
     def category(self, name: str) -> str:
         return self.types[name].get("category", "") if name in self.types else ""
 
@@ -151,6 +171,8 @@ class Registry:
             row += f", .structure = &k{element}"
         if kind == "kHandle":
             row += f", .object = {self.types[element].get('objtypeenum')}"
+        if self.values_of(element):
+            row += f', .values = "{self.values_of(element)}"'
         if kind == "kUnion":
             row += f", .selector = offsetof({owner}, {selector})"
         return row
@@ -178,9 +200,7 @@ class Registry:
 
 def main() -> None:
     registry = Registry(sys.argv[1])
-    for name in ROOTS:
-        if not registry.add(name):
-            sys.exit(f"{name} cannot be described")
+    registry.add_roots()
     Path(sys.argv[2]).write_text(registry.source(), encoding="utf-8")
 
 

@@ -41,6 +41,7 @@ struct Field {
   bool may_dangle = false;  // the registry does not promise that the pointer is valid
   const Structure* structure = nullptr;
   VkObjectType object = VK_OBJECT_TYPE_UNKNOWN;
+  std::string_view values;  // the enumeration that names its values, or with kUnsigned its bits
   std::uint16_t selector = 0;
   std::int32_t selection = 0;
 };
@@ -48,6 +49,11 @@ struct Field {
 inline constexpr VkStructureType kUntagged = VK_STRUCTURE_TYPE_MAX_ENUM;
 
 struct Structure {
+  [[nodiscard]] bool has_code() const {
+    return tag == VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO ||
+           tag == VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT;
+  }
+
   std::string_view name;
   std::size_t size = 0;
   VkStructureType tag = kUntagged;  // its sType, if it has one; neither that nor pNext is among the fields

@@ -75,12 +75,10 @@ std::optional<bool> Describer::may_read(const Field& field, const std::byte* own
 
 // Writes nothing for a stage that the create info does not supply.
 bool Describer::write_structure(const Structure& structure, const std::byte* start, bool in_chain) {
-  const bool has_code = structure.tag == VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO ||
-                        structure.tag == VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT;
-  if (has_code && (stages_.empty() || stages_.front().position != position_++)) return false;
+  if (structure.has_code() && (stages_.empty() || stages_.front().position != position_++)) return false;
   out_.begin_object();
   if (structure.tag != kUntagged) out_.member("sType", structure.name);
-  if (has_code) {
+  if (structure.has_code()) {
     out_.member("variant", hash_text(stages_.front().content()));
     stages_ = stages_.subspan(1);
   }
@@ -171,6 +169,8 @@ bool Describer::write_element(const Field& field, const std::byte* element) {
     // Null would pass for a set that the layout really lacks.
     if (!object && bits != 0 && field.object == VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT) {
       write_left_out(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
+    } else if (object && name_object) {
+      out_.value(name_object(object->json));
     } else {
       object ? out_.json(object->json) : out_.null();
     }

@@ -3,6 +3,7 @@
 // described is marked as left out, so that the call is never replayed without it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -27,6 +28,9 @@ class Describer {
 
   // Those that what was written links.
   [[nodiscard]] const std::vector<std::shared_ptr<const Description>>& libraries() const { return libraries_; }
+
+  // If it is set, an object is written as the name that this gives for its description.
+  std::function<std::string(std::string_view)> name_object;
 
  private:
   void read_graphics_state(const VkGraphicsPipelineCreateInfo& info);

@@ -5,6 +5,7 @@
 
 #include "core/formats/stage_json.h"
 #include "layer/describing/describer.h"
+#include "layer/describing/pipeline_traits.h"
 
 namespace whittle {
 namespace {
@@ -47,6 +48,18 @@ Attachments Objects::subpass_of(const VkGraphicsPipelineCreateInfo& info) const 
   return pass && info.subpass < pass->subpasses.size() ? pass->subpasses[info.subpass] : Attachments();
 }
 
+std::string Objects::name_of(std::span<const Stage> stages, std::span<const VkPipeline> libraries) const {
+  if (!stages.empty() || libraries.empty()) return pipeline_hash(stages);
+  std::string parts;
+  for (VkPipeline library : libraries) parts += name_of(library);
+  return hash_text(digest(parts));
+}
+
+std::string Objects::name_of(VkPipeline library) const {
+  const auto found = find(VK_OBJECT_TYPE_PIPELINE, std::bit_cast<std::uint64_t>(library));
+  return found ? found->name : std::string();
+}
+
 std::size_t Objects::index_of(VkObjectType type) {
   return static_cast<std::size_t>(std::ranges::find(kTypes, type) - kTypes.begin());
 }
@@ -74,6 +87,7 @@ void Objects::add_library(VkPipeline handle, Route route, const void* infos, std
   Describer describer(*this, out);
   describer.write(route, infos, index, stages);
   library->json = out.text();
+  library->name = name_of(stages_at(stages, index), traits_of(route, infos, index).libraries);
   for (const auto& linked : describer.libraries()) {
     library->stages.insert(library->stages.end(), linked->stages.begin(), linked->stages.end());
     library->code.insert(library->code.end(), linked->code.begin(), linked->code.end());

@@ -18,6 +18,7 @@ namespace whittle {
 struct Description {
   std::string json;
   std::vector<Attachments> subpasses;  // of a render pass
+  std::string name;                    // of a pipeline library
 
   // Of a pipeline library and those linked into it: each stage's JSON object, and their code.
   std::vector<std::string> stages;
@@ -36,6 +37,11 @@ class Objects {
 
   // Null if it is not known.
   [[nodiscard]] std::shared_ptr<const Description> find(VkObjectType type, std::uint64_t handle) const;
+
+  // A pipeline's hash, alike in every run: that of its stages, or without any, that of its libraries' hashes.
+  [[nodiscard]] std::string name_of(std::span<const Stage> stages, std::span<const VkPipeline> libraries) const;
+  // Empty if it is not known.
+  [[nodiscard]] std::string name_of(VkPipeline library) const;
 
   // None if the pipeline's render pass is not known.
   [[nodiscard]] Attachments subpass_of(const VkGraphicsPipelineCreateInfo& info) const;

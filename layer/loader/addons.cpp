@@ -3,6 +3,7 @@
 #include "layer/checking/input_check.h"
 #include "layer/interventions/interventions.h"
 #include "layer/measure/addons.h"
+#include "layer/recording/recording.h"
 #include "layer/watching/recorder.h"
 
 namespace whittle {
@@ -12,7 +13,8 @@ std::vector<std::unique_ptr<Addon>> make_addons(Device& device, const VkDeviceCr
   std::vector<std::unique_ptr<Addon>> addons;
   // First, so that a user's replacement wins over the quarantine, and a dump is written before anything can fail.
   addons.push_back(make_interventions(device));
-  // These four depend on no other.
+  // These five depend on no other.
+  addons.push_back(make_recording(device, info));
   addons.push_back(make_pipeline_meter(device));
   addons.push_back(make_submission_timer(device));
   addons.push_back(make_frame_watcher(device));

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <mutex>
 #include <utility>
 
 #include "layer/create_infos/pipeline_info.h"
+#include "layer/describing/pipeline_traits.h"
 #include "layer/device/creation.h"
 #include "layer/measure/addons.h"
 #include "layer/measure/journal.h"
@@ -74,11 +74,10 @@ class PipelineMeter final : public Addon {
       VkPipeline pipeline = static_cast<const VkPipeline*>(creation.handles)[index];
       if (pipeline == VK_NULL_HANDLE) continue;
       const Info& info = static_cast<const Info*>(creation.original_infos)[index];
-      const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext);
-      const bool only_links = linked && linked->libraryCount > 0 && creation.stages_of(index).empty();
-      const std::string name = only_links ? name_of_link(*linked) : pipeline_hash(creation.stages_of(index));
+      const PipelineTraits traits = traits_of(creation.route, creation.original_infos, index);
+      const std::string name = device_.objects.name_of(creation.stages_of(index), traits.libraries);
       // A call that has any stages is in the report, with all of its time.
-      if (only_links && creation.stages.empty()) {
+      if (!traits.libraries.empty() && creation.stages.empty()) {
         journal_.write("link", [&](JsonWriter& out) {
           out.member("pipeline", name);
           out.member("call", creation.serial);
@@ -86,23 +85,14 @@ class PipelineMeter final : public Addon {
           out.member("driver_us", microseconds(creation.driver_time() / creation.count));
         });
       }
-      if (effective_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) {
-        const std::lock_guard lock(mutex_);
-        libraries_[pipeline] = name;
-      } else if (statistics_ && can_add_flags(info.pNext)) {
+      if (statistics_ && !traits.is_library() && can_add_flags(info.pNext)) {
         journal_.write("statistics", [&](JsonWriter& out) {
           out.member("pipeline", name);
+          out.member("index", index);
           write_executables(out, pipeline);
         });
       }
     }
-  }
-
-  std::string name_of_link(const VkPipelineLibraryCreateInfoKHR& linked) {
-    std::string parts;
-    const std::lock_guard lock(mutex_);
-    for (VkPipeline library : std::span(linked.pLibraries, linked.libraryCount)) parts += libraries_[library];
-    return hash_text(digest(parts));
   }
 
   void write_executables(JsonWriter& out, VkPipeline pipeline) const {
@@ -132,8 +122,6 @@ class PipelineMeter final : public Addon {
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR feature_{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
       .pipelineExecutableInfo = VK_TRUE};
-  std::mutex mutex_;
-  std::unordered_map<VkPipeline, std::string> libraries_;  // a handle that is used again overwrites its entry
 };
 
 }  // namespace

@@ -7,9 +7,10 @@
 
 #include "core/formats/stage_json.h"
 #include "core/text/json_writer.h"
-#include "layer/create_infos/pipeline_info.h"
 #include "layer/describing/describer.h"
+#include "layer/describing/pipeline_traits.h"
 #include "layer/device/creation.h"
+#include "layer/device/describe_device.h"
 #include "layer/device/device.h"
 #include "layer/watching/suspects.h"
 #include "layer/watching/watch.h"
@@ -20,34 +21,6 @@ namespace {
 void add_code(std::vector<Code>& code, const Stage& stage) {
   if (stage.shader) code.push_back({stage.original_words(), stage.shader->digest().high});
   if (stage.rewritten()) code.push_back({stage.driver_words()});
-}
-
-template <class Info>
-bool is_library(const Creation& creation, std::uint32_t index) {
-  const Info& info = static_cast<const Info*>(creation.original_infos)[index];
-  return effective_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
-}
-
-bool makes_library(const Creation& creation, std::uint32_t index) {
-  if (creation.route == Route::kGraphics) return is_library<VkGraphicsPipelineCreateInfo>(creation, index);
-  return creation.route == Route::kRayTracing && is_library<VkRayTracingPipelineCreateInfoKHR>(creation, index);
-}
-
-std::string describe_device(const Device& device, const VkDeviceCreateInfo& info) {
-  const VkPhysicalDeviceProperties& properties = device.properties;
-  JsonWriter out;
-  out.begin_object();
-  out.member("name", properties.deviceName);
-  out.member("vendor_id", properties.vendorID);
-  out.member("device_id", properties.deviceID);
-  out.member("driver_version", properties.driverVersion);
-  out.member("pipeline_cache_uuid", cache_uuid_text(properties));
-  out.member("api_version", properties.apiVersion);
-  out.member("instance_api_version", device.instance.api_version);
-  out.key("rules").json(rules_json(device.validator.rules()));
-  Describer(device.objects, out.key("create_info")).write(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &info);
-  out.end_object();
-  return std::string(out.text());
 }
 
 class Recorder final : public Addon {
@@ -96,8 +69,8 @@ class Recorder final : public Addon {
     if (!destroy_pipeline_) return;
     const bool at_any_cost = !device_.instance.settings.dump_dir.empty();
     for (std::uint32_t index = 0; index < creation.count; ++index) {
-      VkPipeline library =
-          makes_library(creation, index) ? static_cast<const VkPipeline*>(creation.handles)[index] : VK_NULL_HANDLE;
+      if (!traits_of(creation.route, creation.original_infos, index).is_library()) continue;
+      VkPipeline library = static_cast<const VkPipeline*>(creation.handles)[index];
       if (library == VK_NULL_HANDLE) continue;
       device_.objects.add_library(library, creation.route, creation.original_infos, index, creation.stages,
                                   at_any_cost);

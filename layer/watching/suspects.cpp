@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/system/folders.h"
+#include "layer/device/describe_device.h"
 
 namespace whittle {
-
-std::string cache_uuid_text(const VkPhysicalDeviceProperties& device) {
-  return hexadecimal(std::as_bytes(std::span(device.pipelineCacheUUID)));
-}
 
 void Suspects::load(const IncidentStore& store, const VkPhysicalDeviceProperties& device, Log& log) {
   const Setup setup{.gpu = gpu_key(device.vendorID, device.deviceID),

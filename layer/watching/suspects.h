@@ -29,7 +29,4 @@ class Suspects {
   std::vector<Strike> strikes_;
 };
 
-// In hexadecimal, as an incident has it.
-std::string cache_uuid_text(const VkPhysicalDeviceProperties& device);
-
 }  // namespace whittle

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <vulkan/utility/vk_struct_helper.hpp>
 
-#include "cli/incidents/builder.h"
+#include "cli/replaying/builder.h"
 #include "incidents/fixture.h"
 #include "layer/describing/describer.h"
 

@@ -1,4 +1,4 @@
-#include "cli/incidents/builder.h"
+#include "cli/replaying/builder.h"
 
 #include <algorithm>
 #include <array>
@@ -35,6 +35,20 @@ void read_hexadecimal(std::string_view text, std::byte* bytes) {
   }
 }
 
+// Or the driver would read past an array's end.
+void require_counted_elements(const Structure& structure, const json& described, const std::byte* start) {
+  for (const Field& field : structure.fields) {
+    if (field.form != Form::kCounted || field.kind == Kind::kBytes) continue;
+    const auto array = described.find(field.name);
+    if (array == described.end() && std::ranges::count(kIgnoredArrays, field.name) == 0) continue;
+    std::uint64_t count = 0;
+    std::memcpy(&count, start + field.count, field.count_size);
+    if (count > (array == described.end() ? kMaxAttachments : array->size())) {
+      fail("{} of a {} is shorter than its count", field.name, structure.name);
+    }
+  }
+}
+
 }  // namespace
 
 std::byte* Builder::allocate(std::size_t bytes) { return blocks_.emplace_front(bytes).data(); }
@@ -48,6 +62,7 @@ void* Builder::build(VkStructureType tag, const json& array) {
 
 void Builder::fill(const Structure& structure, const json& json, std::byte* start) {
   if (!json.is_object()) fail("a {} was not recorded", structure.name);
+  if (check) check(structure, json);
   // Arrays come last, so that each one's length wins over the count beside it.
   for (const bool arrays : {false, true}) {
     for (const Field& field : structure.fields) {
@@ -58,18 +73,19 @@ void Builder::fill(const Structure& structure, const json& json, std::byte* star
       }
     }
   }
+  require_counted_elements(structure, json, start);
   if (structure.tag == kUntagged) return;
   auto* base = reinterpret_cast<VkBaseInStructure*>(start);
   base->sType = structure.tag;
   if (json.contains("pNext")) base->pNext = static_cast<const VkBaseInStructure*>(build_chain(json["pNext"]));
-  if (json.contains("variant")) add_code(start, json);
+  if (structure.has_code() && add_code) add_code(start, json);
 }
 
 const void* Builder::build_chain(const json& links) {
   const VkBaseInStructure* first = nullptr;
   for (auto link = links.rbegin(); link != links.rend(); ++link) {
     const Structure* structure = find_structure(link->value("sType", ""));
-    // require_whole() lets only those be left out that do not matter.
+    // find_gaps() tells of those that matter.
     if (!structure) continue;
     std::byte* start = allocate(structure->size);
     fill(*structure, *link, start);

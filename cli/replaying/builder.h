@@ -17,9 +17,12 @@ class Builder {
   std::function<std::uint64_t(VkObjectType, const nlohmann::json&)> make_object;
   // Gives a stage its code, once the rest of it is built.
   std::function<void(void* stage, const nlohmann::json&)> add_code;
+  // If it is set, it sees each structure first, and may throw.
+  std::function<void(const Structure&, const nlohmann::json&)> check;
 
-  // An array of structures with that sType. It lives as long as this object.
+  // An array of structures with that sType. It lives until clear().
   void* build(VkStructureType tag, const nlohmann::json& array);
+  void clear() { blocks_.clear(); }
 
  private:
   std::byte* allocate(std::size_t bytes);
