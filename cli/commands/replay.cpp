@@ -33,7 +33,9 @@ class Replay : public Subcommand {
 
   int run() override {
     std::error_code unreadable;
-    return std::filesystem::is_regular_file(name_, unreadable) ? run_recording() : run_incident();
+    const std::filesystem::path path = name_;
+    const bool is_recording = std::filesystem::is_regular_file(path, unreadable) && path.filename() != kIncidentFile;
+    return is_recording ? run_recording() : run_incident();
   }
 
  private:
