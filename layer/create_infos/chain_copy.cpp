@@ -1,5 +1,7 @@
 #include "layer/create_infos/chain_copy.h"
 
+#include <vulkan/vk_layer.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -16,8 +18,11 @@ std::size_t link_size(VkStructureType type) {
   static constexpr Row kRows[] = {
 #include "structure_sizes.inc"
   };
-  const Row* found = std::ranges::find(kRows, type, &Row::type);
-  return found == std::end(kRows) ? 0 : found->size;
+  static_assert(std::ranges::is_sorted(kRows, {}, &Row::type));
+  // The loader puts these at the head of a device's chain.
+  if (type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO) return sizeof(VkLayerDeviceCreateInfo);
+  const Row* found = std::ranges::lower_bound(kRows, type, {}, &Row::type);
+  return found != std::end(kRows) && found->type == type ? found->size : 0;
 }
 
 }  // namespace

@@ -11,11 +11,12 @@ def main() -> None:
     # of another version than the header. A structure with no match stays unknown, which is safe.
     # The types are written as numbers, as some headers hide a name behind VK_ENABLE_BETA_EXTENSIONS.
     types = {
-        words.replace("_", "").upper(): f"static_cast<VkStructureType>({number})"
+        words.replace("_", "").upper(): int(number)
         for words, number in re.findall(r"^ +VK_STRUCTURE_TYPE_(\w+) = (\d+),", header, re.MULTILINE)
     }
     names = re.findall(r"typedef struct Vk(\w+) \{\s+VkStructureType\s+sType;", header)
-    rows = [f"{{{types[name.upper()]}, sizeof(Vk{name})}},\n" for name in names if name.upper() in types]
+    known = sorted((types[name.upper()], name) for name in names if name.upper() in types)
+    rows = [f"{{static_cast<VkStructureType>({number}), sizeof(Vk{name})}},\n" for number, name in known]
     Path(sys.argv[2]).write_text("".join(rows), encoding="utf-8")
 
 

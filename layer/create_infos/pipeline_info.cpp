@@ -14,11 +14,13 @@ bool can_add_flags(const void* next) {
          ChainCopy::reaches<VkPipelineCreateFlags2CreateInfo>(next);
 }
 
-void add_flags(VkPipelineCreateFlags added, VkPipelineCreateFlags& flags, const void*& next, ChainCopy& chains) {
+void change_flags(VkPipelineCreateFlags added, VkPipelineCreateFlags removed, VkPipelineCreateFlags& flags,
+                  const void*& next, ChainCopy& chains) {
   if (find_in_chain<VkPipelineCreateFlags2CreateInfo>(next)) {
-    chains.own<VkPipelineCreateFlags2CreateInfo>(next).flags |= added;
+    VkPipelineCreateFlags2& longer = chains.own<VkPipelineCreateFlags2CreateInfo>(next).flags;
+    longer = (longer | added) & ~VkPipelineCreateFlags2{removed};
   } else {
-    flags |= added;
+    flags = (flags | added) & ~removed;
   }
 }
 

@@ -12,8 +12,9 @@ VkPipelineCreateFlags2 effective_flags(const void* next, VkPipelineCreateFlags f
 
 // Whether the structure that holds a pipeline's flags can be copied.
 bool can_add_flags(const void* next);
-// Adds to the flags of a copied create info, given its two members, wherever they are. can_add_flags() must hold.
-void add_flags(VkPipelineCreateFlags added, VkPipelineCreateFlags& flags, const void*& next, ChainCopy& chains);
+// Changes the flags of a copied create info, given its two members, wherever they are. can_add_flags() must hold.
+void change_flags(VkPipelineCreateFlags added, VkPipelineCreateFlags removed, VkPipelineCreateFlags& flags,
+                  const void*& next, ChainCopy& chains);
 
 // The subsets of state that this create info itself supplies: all four, unless it makes or links libraries.
 VkGraphicsPipelineLibraryFlagsEXT supplied_subsets(const VkGraphicsPipelineCreateInfo& info);

@@ -14,6 +14,9 @@ namespace whittle {
 
 struct Device;
 
+// Whether the driver is to get, for this stage, the identifier of code that was rewritten earlier.
+inline bool is_translated(const Stage& stage) { return stage.ruling.reason.why == Why::kIdentifierTranslated; }
+
 class Creation {
  public:
   Creation(const Creation&) = delete;
@@ -22,7 +25,7 @@ class Creation {
 
   // The whole call: conclude(begin()).
   VkResult run() noexcept { return conclude(begin()); }
-  // Decides the stages, and calls the driver once.
+  // Decides the stages, and has the driver make the pipelines, from its cache if it can.
   VkResult begin() noexcept;
   // Retries with the originals if the driver rejected rewritten code, then keeps the records.
   VkResult conclude(VkResult result) noexcept;
@@ -33,6 +36,8 @@ class Creation {
   [[nodiscard]] std::span<const Stage> stages_of(std::uint32_t index) const { return stages_at(stages, index); }
   // Whether `infos` holds any rewritten code.
   [[nodiscard]] bool substituted() const { return infos != original_infos; }
+  // Whether the current attempt is Whittle's own question, for which the driver compiles nothing.
+  [[nodiscard]] bool asking() const { return asking_; }
   [[nodiscard]] Duration driver_time() const { return driver_time_; }
 
   Device& device;
@@ -56,14 +61,33 @@ class Creation {
   // Destroys what a failed attempt did make, and nulls the handles.
   virtual void destroy_results() = 0;
 
- private:
+  // Whether the route, and this call, can take ask_driver().
+  [[nodiscard]] virtual bool can_ask() const { return false; }
+  // Has the driver make those of `infos` that it can make without compiling, at once.
+  virtual VkResult ask_driver() { return VK_PIPELINE_COMPILE_REQUIRED; }
+  // Whether the results must come from a call that holds the application's deferred operation.
+  [[nodiscard]] virtual bool is_deferrable() const { return false; }
+  // The stages' outcomes and the handles are final, and the driver got rewritten code.
+  virtual void note_results() {}
+
   [[nodiscard]] bool has_result(std::uint32_t index) const;
-  void prepare();
+
+ private:
+  template <class Step>
+  void prepare(const Step& step) noexcept;
+  void read_stages();
+  void rewrite_stages();
+  bool take_from_driver_cache() noexcept;
+  bool ask_for_originals() noexcept;
+  bool ask() noexcept;
   VkResult attempt() noexcept;
   VkResult retry(VkResult rejection) noexcept;
   void explain_retry(VkResult rejection, VkResult result);
   void log_outcomes() const;
 
+  bool all_decided_ = false;  // decide_stages() has run
+  bool asking_ = false;
+  bool from_driver_cache_ = false;
   bool vetoed_ = false;
   Duration total_time_{};
   Duration driver_time_{};

@@ -26,7 +26,9 @@ Device::Device(Instance& owner, VkPhysicalDevice physical_device, const VkDevice
       properties(properties_of(owner, physical_device)),
       validator(with_descriptor_layouts(device_rules(std::min(owner.api_version, properties.apiVersion), info),
                                         owner.next, physical_device, info)),
-      uses_pipeline_binaries(enables(info, &VkPhysicalDevicePipelineBinaryFeaturesKHR::pipelineBinaries)) {}
+      uses_pipeline_binaries(enables(info, &VkPhysicalDevicePipelineBinaryFeaturesKHR::pipelineBinaries)),
+      uses_module_identifiers(
+          enables(info, &VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT::shaderModuleIdentifier)) {}
 
 Instance& Instance::of(const void* handle) { return *DispatchMap<Instance>::get().find(handle); }
 

@@ -3,6 +3,7 @@
 
 #include <vulkan/vk_layer.h>
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "layer/create_infos/chains.h"
 #include "layer/describing/objects.h"
 #include "layer/device/addon.h"
+#include "layer/device/cache_control.h"
 #include "layer/device/deferred.h"
 #include "layer/device/hook.h"
 #include "layer/device/instance.h"
@@ -67,6 +69,8 @@ struct Device {
   VkPhysicalDeviceProperties properties;
   Validator validator;
   bool uses_pipeline_binaries;
+  bool uses_module_identifiers;
+  CacheControl cache_control;
 
   VkDevice handle = VK_NULL_HANDLE;
   const void* dispatch_key = nullptr;
@@ -79,7 +83,8 @@ struct Device {
 
   HandleMap<VkShaderModule, ModuleRecord> modules;
   Objects objects;
-  HashSet identified_shaders;  // those whose module identifier the application has asked for
+  HashSet identified_shaders;  // those whose module identifier the application has asked for, if there is no cache
+  std::atomic<bool> lacks_identity_notes = false;  // a pipeline came by identifier, and the cache had no note on it
   DeferredCreations deferred;
 
   std::vector<Hook> addon_hooks;

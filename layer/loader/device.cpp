@@ -29,6 +29,9 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
   if (!instance.disabled) {
     instance.log.guard("the device runs without add-ons", [&] { device->addons = make_addons(*device, *info); });
   }
+  if (!instance.disabled && prefers_driver_cache(instance.settings)) {
+    guarded([&] { device->cache_control.enable(instance.next, physical, configured); });
+  }
   device->tell_addons([&](Addon& addon) { addon.configure(configured); });
   const VkResult result = create(physical, &configured, allocator, handle);
   if (result != VK_SUCCESS) return result;

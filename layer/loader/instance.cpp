@@ -3,6 +3,7 @@
 #include "core/system/folders.h"
 #include "core/text/names.h"
 #include "layer/create_infos/chains.h"
+#include "layer/device/cache_control.h"
 #include "layer/loader/commands.h"
 #include "layer/loader/link.h"
 #include "layer/support/dispatch_map.h"
@@ -47,8 +48,9 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   Instance* instance = &node.front();
   const std::exception_ptr failure = failure_of([&] {
     configure(*instance, *info);
-    // The device extension for statistics depends on it, and every driver that has the one has the other.
-    if (instance->settings.measure_statistics) {
+    // The device extensions for statistics and cache control depend on it, and a driver that has either has it.
+    const bool asks = !instance->disabled && prefers_driver_cache(instance->settings);
+    if (instance->settings.measure_statistics || (asks && instance->api_version < VK_API_VERSION_1_1)) {
       add_extension(extended, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME, extensions);
     }
   });

@@ -7,6 +7,7 @@
 #include "layer/create_infos/pipeline_info.h"
 #include "layer/describing/pipeline_traits.h"
 #include "layer/device/creation.h"
+#include "layer/device/extensions.h"
 #include "layer/measure/addons.h"
 #include "layer/measure/journal.h"
 #include "layer/measure/readback.h"
@@ -55,10 +56,7 @@ class PipelineMeter final : public Addon {
  private:
   // Gives the reason if it cannot.
   const char* enable_statistics(VkDeviceCreateInfo& info) {
-    const VkuInstanceDispatchTable& next = device_.instance.next;
-    const auto offered =
-        enumerate(VkExtensionProperties{}, next.EnumerateDeviceExtensionProperties, device_.physical, nullptr);
-    if (std::ranges::count(offered, std::string_view(kExtension), &VkExtensionProperties::extensionName) == 0) {
+    if (!offers_extension(device_.instance.next, device_.physical, kExtension)) {
       return "the driver lacks VK_KHR_pipeline_executable_properties";
     }
     const auto* given = find_in_chain<decltype(feature_)>(info.pNext);

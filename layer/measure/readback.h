@@ -7,22 +7,12 @@
 #include <vector>
 
 #include "layer/device/device.h"
+#include "layer/support/enumerate.h"
 
 namespace whittle {
 
 // Throws std::runtime_error unless the result is VK_SUCCESS.
 void require_success(VkResult result);
-
-// The result of a Vulkan command that is called once for a count, and again for the items.
-template <class Item, class Command, class... Arguments>
-std::vector<Item> enumerate(const Item& blank, Command command, Arguments... arguments) {
-  std::uint32_t count = 0;
-  command(arguments..., &count, nullptr);
-  std::vector<Item> items(count, blank);
-  command(arguments..., &count, items.data());
-  items.resize(count);
-  return items;
-}
 
 struct QueueFamily {
   std::uint32_t index = 0;

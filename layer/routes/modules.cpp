@@ -27,8 +27,9 @@ VKAPI_ATTR void VKAPI_CALL destroy_module(VkDevice handle, VkShaderModule module
   device.next.DestroyShaderModule(handle, module, allocator);
 }
 
+// With a cache, identifiers.h has a better way.
 void note_identified(Device& device, const std::shared_ptr<Shader>& shader) {
-  if (shader) device.identified_shaders.insert(shader->digest().high);
+  if (shader && !device.instance.cache.is_writable()) device.identified_shaders.insert(shader->digest().high);
 }
 
 VKAPI_ATTR void VKAPI_CALL get_module_identifier(VkDevice handle, VkShaderModule module,

@@ -1,6 +1,7 @@
 // What the routes that make pipelines share.
 #pragma once
 
+#include <algorithm>
 #include <forward_list>
 #include <type_traits>
 #include <utility>
@@ -17,7 +18,7 @@ class PipelineCreation : public Creation {
   using Create = VkResult(VKAPI_PTR*)(VkDevice, VkPipelineCache, std::uint32_t, const Info*,
                                       const VkAllocationCallbacks*, VkPipeline*);
 
-  // Without `create`, a subclass must call the driver.
+  // Without `create`, a subclass must override create_now().
   PipelineCreation(Device& owner, Route way, Create create, VkPipelineCache cache, std::span<const Info> create_infos,
                    const VkAllocationCallbacks* callbacks, VkPipeline* pipelines,
                    bool callbacks_outlive_it = true) noexcept
@@ -28,27 +29,17 @@ class PipelineCreation : public Creation {
         substitutes_(owner, callbacks_outlive_it ? callbacks : nullptr) {}
 
   VkResult call_driver(const void* create_infos, void* results) override {
-    const auto* given = static_cast<const Info*>(create_infos);
-    auto* pipelines = static_cast<VkPipeline*>(results);
-    if (device.added_pipeline_flags == 0 || route == Route::kRayTracingNv) {
-      return create_(device.handle, cache_, count, given, allocator, pipelines);
-    }
-    std::vector<Info> flagged;
-    ChainCopy chains;
-    const bool copied = guarded([&] {
-      flagged.assign(given, given + count);
-      for (Info& info : flagged) {
-        if (can_add_flags(info.pNext)) add_flags(device.added_pipeline_flags, info.flags, info.pNext, chains);
-      }
-    });
-    if (copied) return create_(device.handle, cache_, count, flagged.data(), allocator, pipelines);
-    std::fill_n(pipelines, count, VkPipeline{});
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
+    const VkPipelineCreateFlags added = route == Route::kRayTracingNv ? 0 : device.added_pipeline_flags;
+    return call_with_flags(added, 0, create_infos, results);
   }
 
  protected:
   // The stages that this create info supplies to the driver; the rest of its array is not to be trusted.
   [[nodiscard]] virtual VkShaderStageFlags supplied_stages(const Info& /*info*/) const { return ~0U; }
+
+  virtual VkResult create_now(const Info* create_infos, VkPipeline* pipelines) {
+    return create_(device.handle, cache_, count, create_infos, allocator, pipelines);
+  }
 
   [[nodiscard]] const Info& original(std::uint32_t index) const {
     return static_cast<const Info*>(original_infos)[index];
@@ -61,6 +52,7 @@ class PipelineCreation : public Creation {
       if (supplied == 0) continue;
       const VkPipelineCreateFlags2 flags = effective_flags(info.pNext, info.flags);
       const std::span<const VkPipelineShaderStageCreateInfo> given = stage_array(info);
+      const std::size_t first = stages.size();
       for (std::uint32_t position = 0; position < given.size(); ++position) {
         if ((given[position].stage & supplied) == 0) continue;
         Stage& stage = stages.emplace_back();
@@ -68,6 +60,10 @@ class PipelineCreation : public Creation {
         stage.position = position;
         read_stage(device, given[position], info.pNext, flags, stage);
       }
+      const std::vector<Identity> identities = translate_identifiers(device, std::span(stages).subspan(first), given);
+      if (identities.empty()) continue;
+      identities_.resize(first);
+      identities_.insert(identities_.end(), identities.begin(), identities.end());
     }
   }
 
@@ -81,6 +77,42 @@ class PipelineCreation : public Creation {
       return {&info.stage, 1};
     } else {
       return {info.pStages, info.stageCount};
+    }
+  }
+
+  VkResult call_with_flags(VkPipelineCreateFlags added, VkPipelineCreateFlags removed, const void* create_infos,
+                           void* results) {
+    const auto* given = static_cast<const Info*>(create_infos);
+    auto* pipelines = static_cast<VkPipeline*>(results);
+    if (added == 0) return create_now(given, pipelines);
+    std::vector<Info> flagged;
+    ChainCopy chains;
+    const bool copied = guarded([&] {
+      flagged.assign(given, given + count);
+      for (Info& info : flagged) {
+        if (can_add_flags(info.pNext)) change_flags(added, removed, info.flags, info.pNext, chains);
+      }
+    });
+    if (copied) return create_now(flagged.data(), pipelines);
+    std::fill_n(pipelines, count, VkPipeline{});
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+
+  [[nodiscard]] bool can_ask() const override {
+    return std::ranges::all_of(std::span(&original(0), count), can_add_flags, &Info::pNext);
+  }
+
+  // An early return would leave the rest of the batch unanswered.
+  VkResult ask_driver() override {
+    return call_with_flags(VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT,
+                           VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT, infos, handles);
+  }
+
+  void note_results() override {
+    for (std::uint32_t index = 0; index < count; ++index) {
+      if (has_result(index) && !stages_of(index).empty()) {
+        note_identities(device, stages_of(index), stage_array(original(index)));
+      }
     }
   }
 
@@ -99,8 +131,10 @@ class PipelineCreation : public Creation {
 
   const void* substitute() override {
     copies_.assign(&original(0), &original(0) + count);
-    for (Stage& stage : stages) {
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      Stage& stage = stages[i];
       if (stage.rewritten()) substitutes_.apply(stage, own_copy(stage));
+      if (is_translated(stage)) substitutes_.apply(identities_[i], own_copy(stage));
     }
     return copies_.data();
   }
@@ -114,6 +148,7 @@ class PipelineCreation : public Creation {
 
   Create create_;
   Substitutes substitutes_;
+  std::vector<Identity> identities_;  // by place in `stages`, up to the last that is translated
   std::vector<Info> copies_;
   std::forward_list<std::vector<VkPipelineShaderStageCreateInfo>> stage_copies_;
 };

@@ -4,6 +4,7 @@
 #include <vulkan/vk_enum_string_helper.h>
 
 #include <bit>
+#include <utility>
 
 #include "layer/device/creation.h"
 #include "layer/routes/modules.h"
@@ -81,6 +82,21 @@ void Substitutes::apply(Stage& stage, VkPipelineShaderStageCreateInfo& info) {
     return;
   }
   if (!stage.ruling.needs_constants) info.pSpecializationInfo = nullptr;
+}
+
+void Substitutes::apply(const Identity& identity, VkPipelineShaderStageCreateInfo& info) {
+  using Link = VkPipelineShaderStageModuleIdentifierCreateInfoEXT;
+  Link* link = nullptr;
+  if (find_in_chain<Link>(info.pNext)) {
+    link = &chains_.own<Link>(info.pNext);
+  } else {
+    link = &added_links_.emplace_front(vku::InitStruct<Link>());
+    link->pNext = std::exchange(info.pNext, link);
+  }
+  link->identifierSize = identity.size;
+  link->pIdentifier = identity.bytes.data();
+  info.module = VK_NULL_HANDLE;
+  if (identity.needs_constants == 0) info.pSpecializationInfo = nullptr;
 }
 
 bool Substitutes::use_new_module(Stage& stage, VkPipelineShaderStageCreateInfo& info) {

@@ -1,12 +1,14 @@
 // Reads and substitutes a VkPipelineShaderStageCreateInfo, for every kind of pipeline.
 #pragma once
 
+#include <forward_list>
 #include <vector>
 
 #include "core/shaders/stage.h"
 #include "layer/create_infos/chain_copy.h"
 #include "layer/create_infos/pipeline_info.h"
 #include "layer/device/device.h"
+#include "layer/routes/identifiers.h"
 
 namespace whittle {
 
@@ -26,6 +28,8 @@ class Substitutes {
 
   // Makes `info`, a copy, refer to the stage's rewritten words. If that fails, the stage falls back.
   void apply(Stage& stage, VkPipelineShaderStageCreateInfo& info);
+  // Makes it name earlier rewritten code instead. `identity` must live as long as this.
+  void apply(const Identity& identity, VkPipelineShaderStageCreateInfo& info);
 
  private:
   bool use_new_module(Stage& stage, VkPipelineShaderStageCreateInfo& info);
@@ -35,6 +39,7 @@ class Substitutes {
   const VkAllocationCallbacks* allocator_;
   std::vector<VkShaderModule> modules_;
   ChainCopy chains_;
+  std::forward_list<VkPipelineShaderStageModuleIdentifierCreateInfoEXT> added_links_;
 };
 
 }  // namespace whittle

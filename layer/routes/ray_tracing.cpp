@@ -27,6 +27,13 @@ class RayTracingCreation final : public PipelineCreation<VkRayTracingPipelineCre
   }
 
  private:
+  VkResult create_now(const VkRayTracingPipelineCreateInfoKHR* create_infos, VkPipeline* pipelines) override {
+    return device.next.CreateRayTracingPipelinesKHR(device.handle, {}, cache_, count, create_infos, allocator,
+                                                    pipelines);
+  }
+
+  [[nodiscard]] bool is_deferrable() const override { return operation_ != VK_NULL_HANDLE; }
+
   VkDeferredOperationKHR operation_;
 };
 

@@ -21,6 +21,8 @@ class DiskCache {
   // Call it once, before the others. Without a folder or a size, nothing is kept.
   void open(const std::filesystem::path& folder, std::uint64_t max_bytes);
 
+  [[nodiscard]] bool is_writable() const { return file_.is_writable(); }
+
   // Keys are private to this build of the code.
   std::optional<std::vector<std::byte>> find(const Digest& key);
   void store(const Digest& key, std::span<const std::byte> value);

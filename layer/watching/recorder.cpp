@@ -61,8 +61,11 @@ class Recorder final : public Addon {
     return VK_SUCCESS;
   }
 
-  void after_driver(Creation& creation, VkResult /*result*/) override {
-    if (watch_) suspects_.note_return(watch_->end(&creation));
+  void after_driver(Creation& creation, VkResult result) override {
+    if (!watch_) return;
+    const std::uint64_t call = watch_->end(&creation);
+    // A question that the driver turned down says nothing of whether it can compile the call.
+    if (!creation.asking() || result == VK_SUCCESS) suspects_.note_return(call);
   }
 
   void finished(Creation& creation, VkResult /*result*/) override {

@@ -11,8 +11,8 @@ namespace whittle::test {
 
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, version, shader, name, stage, entry_point, outcome, reason, route, pipeline,
-                                   result, constants, time_us, cached, bytes_in, bytes_out, call, index)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, version, shader, name, stage, entry_point, outcome, reason, why, route,
+                                   pipeline, result, constants, time_us, cached, bytes_in, bytes_out, call, index)
 
 fs::path new_vulkan_prefix() {
   const std::string given = os::environment("WHITTLE_NEW_VULKAN");

@@ -44,7 +44,7 @@ std::vector<std::string> test_command(const std::string& filter);
 
 struct Record {
   int version = 0;
-  std::string shader, name, stage, entry_point, outcome, reason, route, pipeline, result;
+  std::string shader, name, stage, entry_point, outcome, reason, why, route, pipeline, result;
   std::map<std::string, std::uint64_t> constants;
   std::map<std::string, double> time_us;
   bool cached = false;

@@ -178,7 +178,8 @@ TEST_F(Modules, AHandleWinsOverChainedCode) {
   EXPECT_EQ(last_record().outcome, "optimized");
 }
 
-TEST_F(Modules, IdentifiersKeepNamingWhatTheDriverCompiled) {
+TEST_F(Modules, WithoutACacheIdentifiersKeepNamingWhatTheDriverCompiled) {
+  set("cache_size", "0");
   const VkPipelineShaderStageModuleIdentifierCreateInfoEXT by_identifier{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT};
   EXPECT_THAT(skip_reason(chained_info(&by_identifier)), HasSubstr("given by a module identifier"));

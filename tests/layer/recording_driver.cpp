@@ -62,6 +62,47 @@ Words words_of(const void* code, std::size_t bytes) {
   return {static_cast<const std::uint32_t*>(code), static_cast<const std::uint32_t*>(code) + bytes / 4};
 }
 
+std::string identifier_of(const Words& code) {
+  return std::to_string(std::hash<std::string_view>()({reinterpret_cast<const char*>(code.data()), code.size() * 4}));
+}
+
+void give_identifier(const Words& code, VkShaderModuleIdentifierEXT* out) {
+  const std::string identifier = identifier_of(code);
+  out->identifierSize = static_cast<std::uint32_t>(identifier.size());
+  std::ranges::copy(identifier, out->identifier);
+}
+
+void identify_module(VkDevice /*device*/, VkShaderModule module, VkShaderModuleIdentifierEXT* out) {
+  const std::lock_guard lock(mutex);
+  give_identifier(driver().modules.at(module).code, out);
+}
+
+std::string cache_key(const VkPipelineShaderStageCreateInfo& info, const Words& code) {
+  const auto* given = vku::FindStructInPNextChain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(info.pNext);
+  const bool by_identifier = given && given->identifierSize > 0;
+  if (by_identifier && !code.empty()) ++driver().misuses;
+  std::string key =
+      by_identifier ? std::string(given->pIdentifier, given->pIdentifier + given->identifierSize) : identifier_of(code);
+  key += info.pName;
+  if (const VkSpecializationInfo* constants = info.pSpecializationInfo) {
+    key.append(static_cast<const char*>(constants->pData), constants->dataSize);
+  }
+  return key;
+}
+
+VkResult find_or_compile(const SeenInfo& info) {
+  std::string key;
+  for (const SeenStage& stage : info.stages) key += stage.cache_key + '/';
+  const bool may_not_compile = info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+  const std::lock_guard lock(mutex);
+  if (may_not_compile && !driver().cache_control_enabled) ++driver().misuses;
+  if (driver().cache.contains(key)) return VK_SUCCESS;
+  if (may_not_compile && driver().heeds_fail_flag) return VK_PIPELINE_COMPILE_REQUIRED;
+  driver().cache.insert(key);
+  driver().compiled.push_back(info);
+  return VK_SUCCESS;
+}
+
 SeenStage see(const VkPipelineShaderStageCreateInfo& info) {
   SeenStage stage{.kind = info.stage, .flags = info.flags, .module = info.module};
   stage.specialization = info.pSpecializationInfo;
@@ -83,12 +124,17 @@ SeenStage see(const VkPipelineShaderStageCreateInfo& info) {
   } else if (const auto* code = vku::FindStructInPNextChain<VkShaderModuleCreateInfo>(info.pNext)) {
     stage.code = words_of(code->pCode, code->codeSize);
   }
+  if (driver().has_cache) stage.cache_key = cache_key(info, stage.code);
   return stage;
 }
 
 template <class Info>
 SeenInfo see(const Info& info) {
   SeenInfo seen{.next = info.pNext};
+  if constexpr (!std::is_same_v<Info, VkShaderCreateInfoEXT>) {
+    const auto* longer = vku::FindStructInPNextChain<VkPipelineCreateFlags2CreateInfo>(info.pNext);
+    seen.flags = longer ? longer->flags : info.flags;
+  }
   if (!driver().reads_stages || !driver().records) return seen;
   if constexpr (std::is_same_v<Info, VkShaderCreateInfoEXT>) {
     seen.stages.push_back({.kind = info.stage, .flags = info.flags, .code = words_of(info.pCode, info.codeSize)});
@@ -104,11 +150,6 @@ SeenInfo see(const Info& info) {
   return seen;
 }
 
-template <class Info>
-bool returns_early(const Info& info) {
-  return !std::is_same_v<Info, VkShaderCreateInfoEXT> && (info.flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT);
-}
-
 template <class Info, class Handle = VkPipeline>
 VkResult create(VkDevice /*device*/, VkPipelineCache cache, std::uint32_t count, const Info* infos, Allocator allocator,
                 Handle* handles) {
@@ -117,10 +158,11 @@ VkResult create(VkDevice /*device*/, VkPipelineCache cache, std::uint32_t count,
   std::fill_n(handles, count, Handle{});
   VkResult overall = VK_SUCCESS;
   for (std::uint32_t i = 0; i < count; ++i) {
-    const VkResult result = driver().judge ? driver().judge(call.seen[i]) : VK_SUCCESS;
+    VkResult result = driver().judge ? driver().judge(call.seen[i]) : VK_SUCCESS;
+    if (result == VK_SUCCESS && driver().has_cache) result = find_or_compile(call.seen[i]);
     if (result != VK_SUCCESS) {
       if (overall >= 0) overall = result;
-      if (returns_early(infos[i])) break;
+      if (call.seen[i].flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) break;
       continue;
     }
     handles[i] = new_handle<Handle>();
@@ -183,11 +225,18 @@ VkResult set_name(VkDevice /*device*/, const VkDebugUtilsObjectNameInfoEXT* info
   return VK_SUCCESS;
 }
 
-VkResult list_extensions(std::initializer_list<std::string_view> names, std::uint32_t* count,
-                         VkExtensionProperties* out) {
+VkResult list_extensions(const std::vector<std::string_view>& names, std::uint32_t* count, VkExtensionProperties* out) {
   std::vector<VkExtensionProperties> all;
   for (const std::string_view name : names) name.copy(all.emplace_back().extensionName, name.size());
   return enumerate(all, count, out);
+}
+
+VkResult list_device_extensions(VkPhysicalDevice /*physical*/, const char* /*layer*/, std::uint32_t* count,
+                                VkExtensionProperties* out) {
+  std::vector<std::string_view> names = {"VK_KHR_spirv_1_4", "VK_KHR_relaxed_block_layout", "VK_EXT_tooling_info",
+                                         "VK_KHR_swapchain"};
+  if (driver().has_cache) names.emplace_back(VK_EXT_PIPELINE_CREATION_CACHE_CONTROL_EXTENSION_NAME);
+  return list_extensions(names, count, out);
 }
 
 VkResult list_tools(VkPhysicalDevice /*physical*/, std::uint32_t* count, VkPhysicalDeviceToolProperties* tools) {
@@ -199,6 +248,16 @@ template <class Handle>
 VkResult make_parent(Handle* handle) {
   *handle = reinterpret_cast<Handle>(new Parent());
   return VK_SUCCESS;
+}
+
+VkResult create_device(VkPhysicalDevice /*physical*/, const VkDeviceCreateInfo* info, Allocator /*allocator*/,
+                       VkDevice* device) {
+  if (!driver().has_cache) return make_parent(device);
+  const auto* core = vku::FindStructInPNextChain<VkPhysicalDeviceVulkan13Features>(info->pNext);
+  const auto* own = vku::FindStructInPNextChain<VkPhysicalDevicePipelineCreationCacheControlFeatures>(info->pNext);
+  if (core && own) ++driver().misuses;
+  driver().cache_control_enabled = core ? core->pipelineCreationCacheControl : own && own->pipelineCreationCacheControl;
+  return make_parent(device);
 }
 
 template <class Info, class Handle>
@@ -246,12 +305,7 @@ Commands instance_commands() {
                 return enumerate<VkPhysicalDevice>({reinterpret_cast<VkPhysicalDevice>(&parent(instance).child)}, count,
                                                    out);
               }),
-      COMMAND(vkEnumerateDeviceExtensionProperties,
-              [](auto, auto, auto count, auto out) {
-                return list_extensions(
-                    {"VK_KHR_spirv_1_4", "VK_KHR_relaxed_block_layout", "VK_EXT_tooling_info", "VK_KHR_swapchain"},
-                    count, out);
-              }),
+      COMMAND(vkEnumerateDeviceExtensionProperties, list_device_extensions),
       COMMAND(vkGetPhysicalDeviceProperties,
               [](auto, VkPhysicalDeviceProperties* out) { *out = {.apiVersion = driver().api_version}; }),
       COMMAND(vkGetPhysicalDeviceQueueFamilyProperties,
@@ -266,7 +320,7 @@ Commands instance_commands() {
       COMMAND(vkCreateHeadlessSurfaceEXT,
               [](auto, auto, auto, VkSurfaceKHR* out) { return *out = new_handle<VkSurfaceKHR>(), VK_SUCCESS; }),
       IDLE(vkDestroySurfaceKHR),
-      COMMAND(vkCreateDevice, [](auto, auto, auto, VkDevice* device) { return make_parent(device); }),
+      COMMAND(vkCreateDevice, create_device),
       IDLE(vkGetPhysicalDeviceFeatures),
       IDLE(vkGetPhysicalDeviceFormatProperties),
       IDLE(vkGetPhysicalDeviceImageFormatProperties),
@@ -290,6 +344,10 @@ Commands device_commands() {
       COMMAND(vkCreateRenderPass2, create_plain),
       COMMAND(vkCreateShaderModule, create_module),
       COMMAND(vkDestroyShaderModule, destroy_module),
+      COMMAND(vkGetShaderModuleIdentifierEXT, identify_module),
+      COMMAND(vkGetShaderModuleCreateInfoIdentifierEXT,
+              [](auto, auto info, auto out) { give_identifier(words_of(info->pCode, info->codeSize), out); }),
+      COMMAND(vkCreatePipelineLayout, create_plain),
       COMMAND(vkSetDebugUtilsObjectNameEXT, set_name),
       COMMAND(vkCreateGraphicsPipelines, create),
       COMMAND(vkCreateComputePipelines, create),
@@ -318,8 +376,7 @@ Commands device_commands() {
       IDLE(vkQueuePresentKHR),
       IDLE(vkDestroyCommandPool),
       IDLE(vkDestroyRenderPass),
-      IDLE(vkGetShaderModuleIdentifierEXT),
-      IDLE(vkGetShaderModuleCreateInfoIdentifierEXT),
+      IDLE(vkDestroyPipelineLayout),
       IDLE(vkCmdBindPipeline),
       IDLE(vkCmdDraw),
       IDLE(vkCmdDispatch),

@@ -21,10 +21,12 @@ struct SeenStage {
   const VkSpecializationInfo* specialization = nullptr;
   std::vector<VkStructureType> chain;
   std::uint32_t required_subgroup_size = 0;
+  std::string cache_key;  // of the code or its identifier, the entry point and the constants
 };
 
 struct SeenInfo {
   const void* next = nullptr;
+  std::uint64_t flags = 0;  // whichever structure gave them
   std::int32_t base_index = 0;
   std::vector<SeenStage> stages;
 };
@@ -45,7 +47,11 @@ struct RecordingDriver {
   VkShaderModule next_module = VK_NULL_HANDLE;  // if set, the handle of the next module, even if it is in use
   bool defers = true;                           // a deferred creation reads its arguments only when it is joined
   bool reads_stages = true;
-  bool records = true;  // without it the driver keeps no memory, so the layer's can be measured
+  bool records = true;     // without it the driver keeps no memory, so the layer's can be measured
+  bool has_cache = false;  // and offers cache control
+  bool heeds_fail_flag = true;
+  std::set<std::string> cache;     // it outlives the device, as a disk cache does
+  std::vector<SeenInfo> compiled;  // what missed the cache
 
   struct LiveModule {
     std::vector<std::uint32_t> code;
@@ -58,7 +64,8 @@ struct RecordingDriver {
   std::vector<const VkAllocationCallbacks*> module_allocators;  // of every module ever made
   std::set<std::uint64_t> objects;                              // live pipelines and shader objects
   std::uint64_t swapchain_usage = 0;                            // of the last one, whichever structure gave it
-  int misuses = 0;  // handles that were dead when used, and allocators that did not match
+  bool cache_control_enabled = false;                           // on the last device
+  int misuses = 0;  // handles that were dead when used, allocators that did not match, and features that were off
 };
 
 // Steer and read it only while no call is running.
