@@ -29,7 +29,7 @@ function(whittle_add_layer target source)
   # private C++ runtime's emergency pool, and the application's threads may still own scratch memory from it.
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${exports} LINKER:--build-id=sha1 LINKER:--gc-sections LINKER:--as-needed
-    LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--wrap=__gxx_personality_v0
+    LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--wrap=__gxx_personality_v0 LINKER:--wrap=spvBinaryParse
     "$<${WHITTLE_PRIVATE_RUNTIME}:-static-libstdc++;-static-libgcc;LINKER:--no-undefined>")
 endfunction()
 

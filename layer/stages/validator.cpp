@@ -9,6 +9,7 @@
 
 #include "core/system/os.h"
 #include "core/system/stopwatch.h"
+#include "layer/stages/quick_check.h"
 #include "layer/support/guarded.h"
 
 namespace whittle {
@@ -65,7 +66,10 @@ void Validator::run(std::span<Job* const> jobs) const {
   const auto work = [shared, jobs] {
     for (std::size_t i = shared->next++; i < jobs.size(); i = shared->next++) {
       const Stopwatch stopwatch(jobs[i]->time);
-      shared->failures[i] = failure_of([&] { jobs[i]->fault = find_fault(jobs[i]->words, shared->rules); });
+      shared->failures[i] = failure_of([&] {
+        if (!passes_validator(jobs[i]->words, shared->rules))
+          jobs[i]->fault = find_fault(jobs[i]->words, shared->rules);
+      });
     }
   };
   std::vector<std::thread> helpers(helpers_for(jobs));

@@ -105,8 +105,12 @@ std::string fingerprint(const Rules& rules) {
   return text;
 }
 
+bool is_valid(std::span<const std::uint32_t> words, const Rules& rules) {
+  return run_validator(words, rules, false).accepted;
+}
+
 std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules) {
-  if (run_validator(words, rules, false).accepted) return std::nullopt;
+  if (is_valid(words, rules)) return std::nullopt;
   return friendly_message(words, rules);
 }
 

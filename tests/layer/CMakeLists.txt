@@ -35,3 +35,9 @@ whittle_add_test(layer SOURCES ${sources} LIBRARIES whittle_layer_fixture ${CMAK
 target_compile_definitions(layer_tests PRIVATE
   LAYER_LIBRARY="$<TARGET_FILE:whittle_layer>" DESCRIBE="$<TARGET_FILE:whittle_describe>"
   SETTINGS_PAGE="${PROJECT_SOURCE_DIR}/docs/settings.md")
+
+# The layer's way of running the validator replaces operator new and wraps the parser, so it has a program of its own.
+add_library(whittle_quick_check STATIC $<TARGET_OBJECTS:whittle_layer_objects>)
+target_link_libraries(whittle_quick_check PUBLIC whittle_core)
+target_link_options(whittle_quick_check INTERFACE LINKER:--wrap=spvBinaryParse LINKER:--undefined=__wrap_spvBinaryParse)
+whittle_add_test(quick_check SOURCES quick_check/quick_check_test.cpp LIBRARIES whittle_quick_check whittle_test_support)

@@ -41,6 +41,9 @@ struct Rules {
 // Equal texts mean equal verdicts: it names the validator's version and every rule.
 std::string fingerprint(const Rules& rules);
 
+// Whether the validator accepts the module.
+bool is_valid(std::span<const std::uint32_t> words, const Rules& rules);
+
 // The validator's message, with the failing instruction; nothing if it accepts the module. This is for code that must
 // not be used unless it passes. Whether a module is to blame is for judge() to say.
 std::optional<std::string> find_fault(std::span<const std::uint32_t> words, const Rules& rules);
