@@ -31,8 +31,8 @@ class Addon {
 
   // For every stage, even one whose fate is already decided. May call Stage::skip() or replace(), or set `disabled`.
   virtual void before_rewrite(Creation& /*creation*/, Stage& /*stage*/) {}
-  // These two bracket each driver call, the retry with the originals included. An error from before_driver() is
-  // returned to the application without calling the driver; after_driver() follows either way.
+  // These two bracket each driver call, Whittle's questions and the retry with the originals included. An error from
+  // before_driver() is returned to the application without calling the driver; after_driver() follows either way.
   virtual VkResult before_driver(Creation& /*creation*/) { return VK_SUCCESS; }
   virtual void after_driver(Creation& /*creation*/, VkResult /*result*/) {}
   // Outcomes and handles are final, and the substitute modules still exist.

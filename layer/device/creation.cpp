@@ -152,6 +152,7 @@ bool Creation::ask() noexcept {
 }
 
 VkResult Creation::attempt() noexcept {
+  ++attempts_;
   VkResult result = VK_SUCCESS;
   device.tell_addons([&](Addon& addon) { result = std::min(result, addon.before_driver(*this)); });
   vetoed_ = result != VK_SUCCESS;

@@ -38,6 +38,7 @@ class Creation {
   [[nodiscard]] bool substituted() const { return infos != original_infos; }
   // Whether the current attempt is Whittle's own question, for which the driver compiles nothing.
   [[nodiscard]] bool asking() const { return asking_; }
+  [[nodiscard]] bool is_first_attempt() const { return attempts_ == 1; }
   [[nodiscard]] Duration driver_time() const { return driver_time_; }
 
   Device& device;
@@ -85,6 +86,7 @@ class Creation {
   void explain_retry(VkResult rejection, VkResult result);
   void log_outcomes() const;
 
+  std::uint32_t attempts_ = 0;
   bool all_decided_ = false;  // decide_stages() has run
   bool asking_ = false;
   bool from_driver_cache_ = false;

@@ -43,8 +43,7 @@ class Recording final : public Addon {
 
   // Now, so that a call from which the driver never returns is there too.
   VkResult before_driver(Creation& creation) override {
-    const bool is_retry = std::ranges::any_of(creation.stages, &Stage::retried);
-    if (!is_retry && !is_probe(creation)) save_call(creation);
+    if (creation.is_first_attempt() && !is_probe(creation)) save_call(creation);
     return VK_SUCCESS;
   }
 

@@ -153,6 +153,35 @@ TEST_F(DriverCache, AQuestionThatReturnsDoesNotExcuseACompileThatKills) {
   EXPECT_THAT(whys(), ElementsAre("quarantined"));
 }
 
+#ifndef WHITTLE_SANITIZED
+TEST_F(DriverCache, AnyOneAllocationMayFail) {
+  constexpr const char* kVariable = "WHITTLE_TEST_FAILING_ALLOCATION";
+  use_faulty_layer("none");
+  create({info(1), info(2)});
+  relaunch();
+  int failures = 0;
+  for (bool failed = true; failed; failures += failed ? 1 : 0) {
+    driver().cache.clear();
+    cache_original(1);
+    const std::vector infos = {info(1), info(2)};
+    const ScopedEnvironment failing(Environment{{kVariable, std::to_string(failures + 1)}});
+    EXPECT_EQ(create(infos), VK_SUCCESS);
+    failed = std::getenv(kVariable) == nullptr;
+    EXPECT_THAT(driver().objects, SizeIs(2));
+    relaunch();
+  }
+  EXPECT_GT(failures, 20);
+}
+#endif
+
+TEST_F(DriverCache, ARecordingHoldsTheCallOnce) {
+  set("record", home / "recording");
+  create({info(1)});
+  ASSERT_THAT(calls(), SizeIs(2));
+  restart();
+  EXPECT_EQ(occurrences(read_file(home / "recording"), "\"route\""), 1U);
+}
+
 TEST_F(DriverCache, ADriverThatIgnoresTheFlagNeverGetsTheOriginal) {
   driver().heeds_fail_flag = false;
   create({info(1)});
