@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "layer/create_infos/chain_copy.h"
 #include "layer/create_infos/pipeline_info.h"
 #include "layer/describing/pipeline_traits.h"
 #include "layer/device/creation.h"
@@ -60,7 +61,11 @@ class PipelineMeter final : public Addon {
       return "the driver lacks VK_KHR_pipeline_executable_properties";
     }
     const auto* given = find_in_chain<decltype(feature_)>(info.pNext);
-    if (given && !given->pipelineExecutableInfo) return "the program switches pipelineExecutableInfo off";
+    // A program that fills in every feature structure, as fossilize-replay does, has it switched off.
+    if (given && !given->pipelineExecutableInfo) {
+      if (!ChainCopy::reaches<decltype(feature_)>(info.pNext)) return "the program switches pipelineExecutableInfo off";
+      chain_.own<decltype(feature_)>(info.pNext).pipelineExecutableInfo = VK_TRUE;
+    }
     add_extension(info, kExtension, extensions_);
     if (!given) feature_.pNext = const_cast<void*>(std::exchange(info.pNext, &feature_));
     return nullptr;
@@ -117,6 +122,7 @@ class PipelineMeter final : public Addon {
   Journal journal_;
   bool statistics_ = false;
   std::vector<const char*> extensions_;
+  ChainCopy chain_;
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR feature_{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
       .pipelineExecutableInfo = VK_TRUE};
