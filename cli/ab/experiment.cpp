@@ -190,6 +190,10 @@ class Experiment {
     const std::string whittle = own_command();
     std::vector<std::string> words = {whittle, "bisect"};
     for (const std::string& setting : design_.arms[kB].settings) words.insert(words.end(), {"--set", setting});
+    if (design_.replays) {
+      words.push_back(design_.plan.command.back());
+      return shell_words(words);
+    }
     words.insert(words.end(), {"--", whittle, "ab", "--recheck", "--out", design_.folder.string(), "--"});
     words.insert(words.end(), design_.plan.command.begin(), design_.plan.command.end());
     return shell_words(words);
@@ -208,7 +212,11 @@ class Experiment {
       summary["notes"].push_back("both arms gave the driver the same code; --b rewrite=always rewrites it regardless");
     }
     const auto is_product = [](const json& output) { return output["kind"] == "file" || output["kind"] == "frame"; };
-    if (std::ranges::none_of(outputs, is_product)) {
+    if (design_.replays) {
+      // Only the replay knows what it left out.
+      const std::string said = read_file(folders_[kB].front() / kOutputFile);
+      for (const std::string_view line : split_lines(said)) summary["notes"].push_back(line);
+    } else if (std::ranges::none_of(outputs, is_product)) {
       summary["notes"].push_back(
           "no frame or file was compared; name the files that the program writes with --compare");
     }

@@ -24,6 +24,7 @@ struct Design {
   std::array<Configuration, 2> arms;
   unsigned runs = 0;
   bool warm = false;
+  bool replays = false;  // the command replays the recording that its last word names
   std::filesystem::path folder;
 };
 

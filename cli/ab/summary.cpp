@@ -6,6 +6,7 @@
 #include <span>
 
 #include "cli/ab/figure.h"
+#include "cli/support/json.h"
 #include "cli/support/messages.h"
 #include "cli/support/statistics.h"
 #include "core/formats/dump_names.h"
@@ -39,6 +40,16 @@ bool adds_up(std::string_view statistic) {
   const std::string name = lower_case(statistic);
   return std::ranges::any_of(std::array{"instruction", "register", "gpr", "spill"},
                              [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
+// Of the executables that both arms have.
+json instructions_json(const json& statistics) {
+  json totals = {{"a", nullptr}, {"b", nullptr}};
+  for (const json& row : statistics) {
+    if (!counts_instructions(row["name"].get<std::string>()) || row["a"].is_null() || row["b"].is_null()) continue;
+    for (const char* arm : {"a", "b"}) add_to(totals[arm], row[arm].get<std::uint64_t>());
+  }
+  return totals;
 }
 
 class Summarizer {
@@ -240,6 +251,8 @@ class Summarizer {
     const Figure whittle = times_of(&CreationTime::whittle);
     json stages = json::array();
     for (const StageRecord& stage : example.stages) stages.push_back(stage_json(id, stage, stages.size()));
+    json statistics = statistics_json(id);
+    json instructions = instructions_json(statistics);
     return {{"pipeline", id},
             {"route", example.route},
             {"matched", matched_.contains(id)},
@@ -247,7 +260,8 @@ class Summarizer {
             {"creation_ms", figure_json(times_of(&CreationTime::total))},
             {"whittle_ms", {{"a", median(whittle.a)}, {"b", median(whittle.b)}}},
             {"stages", std::move(stages)},
-            {"statistics", statistics_json(id)}};
+            {"instructions", std::move(instructions)},
+            {"statistics", std::move(statistics)}};
   }
 
   void add_circumstances(json& result) const {

@@ -5,6 +5,8 @@
 
 #include "cli/ab/experiment.h"
 #include "cli/ab/summary.h"
+#include "cli/recordings/comparison.h"
+#include "cli/recordings/recording.h"
 #include "cli/support/files.h"
 #include "cli/support/json.h"
 #include "cli/support/layer.h"
@@ -18,6 +20,20 @@ namespace {
 constexpr int kDifferentStatus = 1;
 constexpr int kTroubleStatus = 2;
 constexpr unsigned kMostRuns = 1000;
+
+std::vector<ComparedPipeline> compared_pipelines(const nlohmann::json& summary) {
+  std::vector<ComparedPipeline> rows;
+  for (const nlohmann::json& pipeline : summary["pipelines"]) {
+    const auto time = [&](const char* arm) {
+      const nlohmann::json& spread = pipeline["creation_ms"][arm];
+      return spread.is_null() ? spread : spread["median"];
+    };
+    rows.push_back({.pipeline = pipeline["pipeline"],
+                    .milliseconds = {time("a"), time("b")},
+                    .instructions = {pipeline["instructions"]["a"], pipeline["instructions"]["b"]}});
+  }
+  return rows;
+}
 
 class Ab : public Subcommand {
  public:
@@ -37,7 +53,7 @@ class Ab : public Subcommand {
         {"--b", &settings_b_, "Give arm B a setting", "KEY=VALUE"},
         {"--set", &settings_, "Give both arms a setting", "KEY=VALUE"},
         {"--recheck", &recheck_, "Launch once, and only tell whether the difference reported in DIR is there again"},
-        {"command", &plan.command, "The program and its arguments", "WORD", true}};
+        {"command", &plan.command, "The program and its arguments, or a recording", "WORD", true}};
   }
 
   [[nodiscard]] std::string footer() const override {
@@ -48,6 +64,7 @@ class Ab : public Subcommand {
 
   int run() override {
     try {
+      design_.replays = expand_recording(design_.plan.command);
       return recheck_ ? recheck() : compare();
     } catch (const Error& error) {
       throw Error(error.what(), std::max(error.status(), kTroubleStatus));
@@ -70,6 +87,7 @@ class Ab : public Subcommand {
     const std::filesystem::path page = design_.folder / ab::kPageFile;
     write_file(design_.folder / ab::kSummaryFile, to_text(summary));
     write_file(page, ab::render_page(summary, design_.folder));
+    if (design_.replays) print_comparison(compared_pipelines(summary));
     ab::print_verdict(summary);
     fmt::print("Report: {}\n", printable(page.string()));
     if (summary["same"] == false) {

@@ -6,6 +6,8 @@
 
 #include "cli/incidents/search.h"
 #include "cli/outputs/sameness.h"
+#include "cli/recordings/comparison.h"
+#include "cli/recordings/recording.h"
 #include "cli/support/files.h"
 #include "cli/support/layer.h"
 #include "cli/support/report.h"
@@ -26,6 +28,7 @@ struct Run {
   ChildResult child;
   std::shared_ptr<const ScratchFolder> folder;  // that holds its outputs
   std::vector<StageRecord> stages;
+  nlohmann::json replay;  // of a recording; no object if it did not run to its end
 };
 
 bool was_rewritten(const StageRecord& stage) {
@@ -42,7 +45,8 @@ class Bisect : public Subcommand {
         {"--compare", &files_, "Also compare a file that the command writes", "FILE"},
         {"--ignore-output", &ignore_output_, "Do not compare standard output"},
         {"--timeout", &time_limit_, "End a run after this long (default: ten times the first, at least 10)", "SECONDS"},
-        {"command", &command_, "The program and its arguments", "WORD", true}};
+        {"--growth", &growth_, "Recording: also look for machine code that grows by more than this", "PERCENT"},
+        {"command", &command_, "The program and its arguments, or a recording", "WORD", true}};
   }
 
   [[nodiscard]] std::string footer() const override {
@@ -53,8 +57,10 @@ class Bisect : public Subcommand {
   int run() override {
     if (!os::environment(kDisableVariable).empty()) fail("{} is set, so nothing would be rewritten", kDisableVariable);
     scratch_.emplace();
+    prepare_replay();
     run_originals();
-    const Run full = launch({});
+    const Run full = launch({}, true);
+    if (full.replay.is_object()) print_comparison(compare_pipelines(original_.replay, full.replay));
     const std::string symptom = judge("every shader rewritten", full);
     if (symptom.empty())
       fail("there is nothing to find: the command behaves alike with original and rewritten shaders");
@@ -76,7 +82,17 @@ class Bisect : public Subcommand {
   }
 
  private:
-  Run launch(const Names& trial_settings) {
+  void prepare_replay() {
+    replays_ = expand_recording(command_);
+    if (!replays_ && growth_ != 0) fail("--growth takes a recording");
+    if (!replays_) return;
+    if (!files_.empty()) fail("a recording writes no file to compare");
+    // A replay limits each call by itself.
+    command_.insert(command_.end(), {"--json", fmt::format("--timeout={}", std::exchange(time_limit_, 0))});
+  }
+
+  // Only a timed replay takes a second pass.
+  Run launch(const Names& trial_settings, bool timed = false) {
     const auto kept = std::make_shared<const ScratchFolder>();
     const ScratchFolder scratch;
     const fs::path report = scratch.path() / "report.jsonl";
@@ -89,9 +105,14 @@ class Bisect : public Subcommand {
     environment["XDG_STATE_HOME"] = scratch.path() / "state";
 
     ++runs_;
-    ChildResult child =
-        run_and_keep(command_, {.environment = environment, .time_limit = time_limit_}, files_, kept->path());
-    return {.child = std::move(child), .folder = kept, .stages = read_report(report)};
+    Names command = command_;
+    if (replays_ && !timed) command.emplace_back(growth_ != 0 ? "--only=instructions" : "--only=time");
+    Run run{
+        .child = run_and_keep(command, {.environment = environment, .time_limit = time_limit_}, files_, kept->path()),
+        .folder = kept,
+        .stages = read_report(report)};
+    if (replays_) run.replay = nlohmann::json::parse(run.child.out, nullptr, false);
+    return run;
   }
 
   [[nodiscard]] std::vector<Output> outputs_of(const Run& run) const {
@@ -100,6 +121,7 @@ class Bisect : public Subcommand {
 
   // Empty if the run is like that with the originals.
   [[nodiscard]] std::string difference(const Run& run) const {
+    if (run.replay.is_object()) return first_difference(original_.replay, run.replay, growth_);
     const std::vector<Output> before = outputs_of(original_);
     const std::vector<Output> after = outputs_of(run);
     for (std::size_t i = 0; i < before.size(); ++i) {
@@ -117,18 +139,29 @@ class Bisect : public Subcommand {
     return symptom;
   }
 
+  void require_replayed() const {
+    if (!original_.replay.is_object() || original_.child.status == 1) {
+      fail("the recording cannot be replayed:\n{}", trimmed(original_.child.err));
+    }
+    const nlohmann::json& totals = original_.replay["totals"];
+    if (growth_ != 0 && totals["instructions"].is_null()) fail("this driver does not count machine instructions");
+    if (totals["left_out"] != 0)
+      warn("{} left out; `whittle replay` says why", count_of(totals["left_out"], "pipeline"));
+  }
+
   void run_originals() {
     // An empty value would let the settings file's own through.
     const Names originals = {"rewrite=never", "replace_dir=" + scratch_->path().string()};
-    original_ = launch(originals);
+    original_ = launch(originals, true);
     say(fmt::format("run 1, original shaders: the command {}", original_.child.ending()));
     if (original_.child.timed_out) fail("the command times out with its original shaders too");
+    if (replays_) require_replayed();
     if (original_.stages.empty())
       fail("no shader stages seen: the command made no pipeline, or did not load the layer");
     for (const Output& output : outputs_of(original_)) {
       if (!fs::exists(output.file)) fail("the command did not write {}", output.name);
     }
-    if (time_limit_ == 0) time_limit_ = kPatience * std::max(original_.child.seconds, 1.0);
+    if (time_limit_ == 0 && !replays_) time_limit_ = kPatience * std::max(original_.child.seconds, 1.0);
 
     const Run again = launch(originals);
     if (judge("original shaders again", again).empty()) return;
@@ -200,6 +233,8 @@ class Bisect : public Subcommand {
   Names command_;
   bool ignore_output_ = false;
   double time_limit_ = 0;
+  double growth_ = 0;
+  bool replays_ = false;
 
   Run original_;
   Names culprits_;

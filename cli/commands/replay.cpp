@@ -53,9 +53,11 @@ class Replay : public Subcommand {
       if (measures()) print_pipelines(replay["pipelines"]);
       print_summary(replay);
     }
+    std::fflush(stdout);
     if (replay["totals"]["faults"] != 0) return kFaultStatus;
-    if (replay["totals"]["passed"] == 0) fail("nothing in {} could be replayed", name_);
-    return 0;
+    if (replay["totals"]["passed"] != 0) return 0;
+    fail("nothing in {} could be replayed: {}", name_,
+         replay.value("/pipelines/0/reason"_json_pointer, "it holds no call"));
   }
 
   int run_incident() {

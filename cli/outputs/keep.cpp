@@ -14,7 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kEndingFile = "ending";
-constexpr const char* kOutputFile = "stdout";
 
 fs::path kept_copy(const fs::path& folder, const std::string& file) {
   return folder / ("file-" + hash_text(digest(file)) + fs::path(file).extension().string());

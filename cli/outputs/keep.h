@@ -9,6 +9,7 @@
 
 namespace whittle::cli {
 
+inline constexpr const char* kOutputFile = "stdout";
 inline constexpr const char* kErrorFile = "stderr";
 
 struct Output {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/support/loader.h"
 #include "cli/support/messages.h"
 #include "core/shaders/shader.h"
 #include "core/system/files.h"
@@ -25,12 +26,6 @@ void require_depth(const json& value, int levels_left) {
   for (const json& part : value) require_depth(part, levels_left - 1);
 }
 
-json parse(std::string_view text) {
-  json value = json::parse(text);
-  require_depth(value, kMaxDepth);
-  return value;
-}
-
 std::vector<std::uint32_t> read_code(std::string_view bytes) {
   std::vector<std::uint32_t> words = to_words(bytes);
   if (!Shader::make(words.data(), bytes.size(), Shader::Storage::kBorrow)) fail("a shader in it is not SPIR-V");
@@ -38,6 +33,12 @@ std::vector<std::uint32_t> read_code(std::string_view bytes) {
 }
 
 }  // namespace
+
+json parse_description(std::string_view text) {
+  json value = json::parse(text);
+  require_depth(value, kMaxDepth);
+  return value;
+}
 
 Recording::Recording(const std::filesystem::path& file) try : bytes_(read_bytes(file, SIZE_MAX)) {
   records_ = split_records(bytes_);
@@ -55,7 +56,7 @@ Recording::Recording(const std::filesystem::path& file) try : bytes_(read_bytes(
 }
 
 void Recording::add_call(std::string_view text) {
-  const json described = parse(text);
+  const json described = parse_description(text);
   RecordedCall call{.device = described.at("device"), .route = described.at("route"), .text = text};
   for (const json& pipeline : described.at("pipelines").get_ref<const json::array_t&>()) {
     const json& info = pipeline.at("create_info");
@@ -78,10 +79,10 @@ std::string Recording::compacted() const {
   return bytes;
 }
 
-json Recording::description(const std::string& id) const {
+std::string_view Recording::description(const std::string& id) const {
   const auto found = descriptions_.find(id);
   if (found == descriptions_.end()) fail("the recording lacks an object that it is made from");
-  return parse(found->second);
+  return found->second;
 }
 
 const RecordedStage& Recording::stage(const std::string& variant) const {
@@ -98,18 +99,20 @@ std::span<const std::uint32_t> Recording::code(const RecordedStage& stage) const
 }
 
 json create_infos_of(const RecordedCall& call) {
-  json described = parse(call.text);
+  json described = parse_description(call.text);
   json infos = json::array();
   for (json& pipeline : described["pipelines"]) infos.push_back(std::move(pipeline["create_info"]));
   return infos;
 }
 
-bool names_recording(const std::vector<std::string>& command) {
+bool expand_recording(std::vector<std::string>& command) {
   std::error_code unreadable;
   if (command.size() != 1 || !std::filesystem::is_regular_file(command.front(), unreadable)) return false;
   std::string start(kRecordMarker.size(), '\0');
   std::ifstream(command.front(), std::ios::binary).read(start.data(), std::ssize(start));
-  return start == kRecordMarker;
+  if (start != kRecordMarker) return false;
+  command = {own_path(), "replay", std::filesystem::absolute(command.front())};
+  return true;
 }
 
 }  // namespace whittle::cli

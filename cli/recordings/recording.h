@@ -47,7 +47,7 @@ class Recording {
   [[nodiscard]] std::string compacted() const;
 
   // These throw Error if the recording lacks it.
-  [[nodiscard]] nlohmann::json description(const std::string& id) const;
+  [[nodiscard]] std::string_view description(const std::string& id) const;
   [[nodiscard]] const RecordedStage& stage(const std::string& variant) const;
   [[nodiscard]] std::span<const std::uint32_t> code(const RecordedStage& stage) const;
 
@@ -62,10 +62,13 @@ class Recording {
   std::map<std::string, RecordedStage> stages_;  // by variant
 };
 
+// Throws Error if it is nested too deeply.
+nlohmann::json parse_description(std::string_view text);
+
 // One for each of its pipelines.
 nlohmann::json create_infos_of(const RecordedCall& call);
 
-// Whether a command line is only the name of a file that starts as a recording does.
-bool names_recording(const std::vector<std::string>& command);
+// If a command line is only the name of a recording, turns it into the command that replays that, and gives true.
+bool expand_recording(std::vector<std::string>& command);
 
 }  // namespace whittle::cli

@@ -6,6 +6,7 @@
 #include "cli/recordings/worker.h"
 #include "cli/replaying/fate.h"
 #include "cli/support/files.h"
+#include "cli/support/json.h"
 #include "cli/support/layer.h"
 #include "core/formats/measurements.h"
 #include "core/system/os.h"
@@ -129,16 +130,12 @@ json totals_of(const json& pipelines) {
   std::size_t passed = 0;
   std::size_t left_out = 0;
   json totals = {{"pipelines", pipelines.size()}, {"cpu_us", nullptr}, {"instructions", nullptr}};
-  const auto add = [&]<class Number>(const json& pipeline, const char* member, Number none) {
-    json& total = totals[member];
-    if (!pipeline[member].is_null())
-      total = (total.is_null() ? none : total.get<Number>()) + pipeline[member].get<Number>();
-  };
   for (const json& pipeline : pipelines) {
     passed += pipeline["result"] == Fate().word() ? 1 : 0;
     left_out += pipeline["result"] == kLeftOut ? 1 : 0;
-    add(pipeline, "cpu_us", 0.0);
-    add(pipeline, "instructions", std::uint64_t{0});
+    if (!pipeline["cpu_us"].is_null()) add_to(totals["cpu_us"], pipeline["cpu_us"].get<double>());
+    if (!pipeline["instructions"].is_null())
+      add_to(totals["instructions"], pipeline["instructions"].get<std::uint64_t>());
   }
   totals.update({{"passed", passed}, {"left_out", left_out}, {"faults", pipelines.size() - passed - left_out}});
   return totals;

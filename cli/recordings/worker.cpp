@@ -10,6 +10,7 @@
 #include "cli/replaying/fate.h"
 #include "cli/replaying/gaps.h"
 #include "cli/replaying/recreation.h"
+#include "cli/support/json.h"
 #include "cli/support/progress.h"
 #include "cli/support/statistics.h"
 #include "core/system/os.h"
@@ -20,6 +21,9 @@ namespace {
 using nlohmann::json;
 
 constexpr double kSetupSeconds = 60;
+// A few bytes can name a large object, or its fault, any number of times.
+constexpr std::size_t kMaxCallBytes = std::size_t{16} << 20U;
+constexpr std::size_t kLongestReason = 500;
 
 // A file of the layer's that grows, and that other processes may share.
 class Tail {
@@ -51,8 +55,7 @@ json instructions_in(const json& executables) {
   json total;
   for (const json& executable : executables) {
     for (const auto& [name, value] : executable.at("statistics").items()) {
-      if (counts_instructions(name))
-        total = (total.is_null() ? 0 : total.get<std::uint64_t>()) + value.get<std::uint64_t>();
+      if (counts_instructions(name)) add_to(total, value.get<std::uint64_t>());
     }
   }
   return total;
@@ -85,17 +88,20 @@ class Worker {
     return {.words = shift_.recording.code(stage), .name = stage.name};
   }
 
-  [[nodiscard]] json object(const std::string& id) const {
+  json object(const std::string& id) {
     if (shift_.lost_libraries.contains(id) && !own_libraries_.contains(id)) fail("one of its libraries was not made");
-    return whole(shift_.recording.description(id));
+    const std::string_view text = shift_.recording.description(id);
+    if ((call_bytes_ += text.size()) > kMaxCallBytes) fail("its description is over {}", format_bytes(kMaxCallBytes));
+    return whole(parse_description(text));
   }
 
   json attempt(const json& infos) {
     const auto left_out = [&](const std::string& why) {
       report_.take();
-      return json(infos.size(), json{{"result", kLeftOut}, {"reason", why}});
+      return json(infos.size(), json{{"result", kLeftOut}, {"reason", why.substr(0, kLongestReason)}});
     };
     try {
+      call_bytes_ = 0;
       end_after(shift_.time_limit);
       return results_of(recreation_.call(whole(infos)));
     } catch (const json::exception& error) {
@@ -131,6 +137,7 @@ class Worker {
   const Shift& shift_;
   Recreation recreation_;
   std::set<std::string> own_libraries_;  // that the current call makes
+  std::size_t call_bytes_ = 0;           // of the objects that it has named
   Tail report_{shift_.report};
   Tail measurements_{shift_.measurements};
 };
@@ -147,7 +154,7 @@ void work(const Shift& shift) noexcept {
   try {
     const std::vector<RecordedCall>& calls = shift.recording.calls();
     end_after(kSetupSeconds);
-    const json recorded = shift.recording.description(calls[shift.calls.front()].device);
+    const json recorded = parse_description(shift.recording.description(calls[shift.calls.front()].device));
     const ReplayDevice device(recorded);
     tell({{"name", device.name},
           {"recorded_on", recorded.at("name").get<std::string>()},

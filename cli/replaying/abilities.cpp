@@ -18,11 +18,15 @@ void require_provider(const Abilities& abilities, std::string_view subject, std:
     if (abilities.kept.contains(provision.provider)) return;
     if (abilities.lacking.contains(provision.provider)) missing = provision.provider;
   }
-  if (!missing.empty()) fail("this device lacks {}", missing);
+  if (missing.empty()) return;
+  // A version's name does not tell what in it is needed.
+  if (missing.starts_with("Vulkan ")) fail("this device lacks {}, for a {}", missing, subject);
+  fail("this device lacks {}", missing);
 }
 
 void require_value(const Abilities& abilities, const Field& field, std::uint64_t value) {
   if (field.kind != Field::Kind::kUnsigned) return require_provider(abilities, field.values, value);
+  if (field.values.starts_with("VkPipelineCreateFlagBits")) value &= ~std::uint64_t{abilities.idle_flags()};
   for (; value != 0; value &= value - 1) require_provider(abilities, field.values, value & ~(value - 1));
 }
 
@@ -50,6 +54,11 @@ void require_limits(const Abilities& abilities, std::string_view structure, cons
 }
 
 }  // namespace
+
+VkPipelineCreateFlags Abilities::idle_flags() const {
+  if (!lacking.contains(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)) return 0;
+  return VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR | VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+}
 
 void Abilities::require(const Structure& structure, const json& described) const {
   require_provider(*this, structure.name, 0);

@@ -17,6 +17,9 @@ struct Abilities {
   // Takes the name of a version, an extension or a feature, as a Provision has it.
   void note(const std::string& name, bool present) { (present ? kept : lacking).insert(name); }
 
+  // Pipeline flags that only ask for reports which this device cannot give. A replay does without them.
+  [[nodiscard]] VkPipelineCreateFlags idle_flags() const;
+
   // These throw Error, naming what the device lacks. The first looks at the structure's own members only.
   void require(const Structure& structure, const nlohmann::json& described) const;
   void require(std::span<const std::uint32_t> code) const;

@@ -62,7 +62,8 @@ VkResult Recreation::timed(const Call& call) {
 
 template <class Info, class Handle>
 std::uint64_t Recreation::make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
-                               void (*destroyer)(VkDevice, Handle, const VkAllocationCallbacks*), const json& described) {
+                               void (*destroyer)(VkDevice, Handle, const VkAllocationCallbacks*),
+                               const json& described) {
   Handle handle = VK_NULL_HANDLE;
   check(required(create)(device_.handle, build<Info>(json::array({described})), nullptr, &handle),
         "create an object from a " + type_of(described));
@@ -145,10 +146,11 @@ std::uint64_t Recreation::make_object(VkObjectType type, const json& object) {
 template <class Info, class Create, class... Before>
 CallResult Recreation::make_pipelines_by(const json& described, Create create, Before... before) {
   const std::span infos(build<Info>(described), described.size());
+  const VkPipelineCreateFlags dropped = kDroppedFlags | device_.abilities.idle_flags();
   for (Info& info : infos) {
-    info.flags &= ~kDroppedFlags;
+    info.flags &= ~dropped;
     auto* flags2 = vku::FindStructInPNextChain<VkPipelineCreateFlags2CreateInfo>(const_cast<void*>(info.pNext));
-    if (flags2) flags2->flags &= ~VkPipelineCreateFlags2{kDroppedFlags};
+    if (flags2) flags2->flags &= ~VkPipelineCreateFlags2{dropped};
   }
   std::vector<VkPipeline> pipelines(infos.size());
   CallResult made{.result = timed([&] {

@@ -85,11 +85,12 @@ bool reap_orphans(pid_t child) {
   }
 }
 
-// After Ctrl-C, a wrapper script may end a moment before the program that it started.
+// After Ctrl-C or a kill, a wrapper script may end a moment before the program that it started.
 void see_off_orphans(const HeldSignals& signals, ChildResult& result) {
   const auto now = std::chrono::system_clock::now();
   if (signals.next(0).si_signo != 0 && !result.interrupted_at) result.interrupted_at = now;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(result.interrupted_at ? 1 : 0);
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::seconds(result.interrupted_at || result.signal != 0 ? 1 : 0);
   while (reap_orphans(0) && std::chrono::steady_clock::now() < deadline) std::ignore = signals.next();
   result.has_survivors = reap_orphans(0);
 }
@@ -122,10 +123,9 @@ ChildResult supervise(const ChildOptions& options, const std::function<pid_t(con
   int status = 0;
   waitpid(pid, &status, 0);
   if (interruption != 0) throw Interrupted(kSignalStatus + interruption);
-  if (options.interactive) see_off_orphans(signals, result);
-
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   result.status = result.signal != 0 ? kSignalStatus + result.signal : WEXITSTATUS(status);
+  if (options.interactive) see_off_orphans(signals, result);
   return result;
 }
 

@@ -10,4 +10,10 @@ inline std::string to_text(const nlohmann::json& json) {
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
+// A total is null until something is added to it.
+template <class Number>
+void add_to(nlohmann::json& total, Number amount) {
+  total = total.is_null() ? amount : total.get<Number>() + amount;
+}
+
 }  // namespace whittle::cli

@@ -15,6 +15,7 @@
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 #include <string_view>
+#include <utility>
 #include <vector>
 #include <vulkan/utility/vk_struct_helper.hpp>
 
@@ -95,7 +96,12 @@ VkResult create_compute(VkDevice device, VkPipelineCache cache, std::uint32_t co
   for (const auto& info : std::span(infos, count)) {
     if (misbehave(marks_of(info.stage.module))) return VK_ERROR_UNKNOWN;
   }
-  return REAL(vkCreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
+  const VkResult result = REAL(vkCreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const Marks marks = marks_of(infos[i].stage.module);
+    marks_of(pipelines[i], &marks);
+  }
+  return result;
 }
 
 VkResult create_graphics(VkDevice device, VkPipelineCache cache, std::uint32_t count,
@@ -131,15 +137,80 @@ void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* prope
   if (std::getenv(kUpdatedVariable)) ++properties->driverVersion;
 }
 
+constexpr VkExtensionProperties kStatistics{VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, 1};
+std::atomic<PFN_vkEnumerateDeviceExtensionProperties> real_list_extensions;
+std::atomic<PFN_vkCreateDevice> real_create_device;
+std::atomic<bool> has_statistics;
+
+VkResult list_extensions(VkPhysicalDevice physical, const char* layer, std::uint32_t* count,
+                         VkExtensionProperties* all) {
+  const VkResult result = real_list_extensions.load()(physical, layer, count, all);
+  if (all) all[*count] = kStatistics;
+  ++*count;
+  return result;
+}
+
+VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* device) {
+  std::vector names(info->ppEnabledExtensionNames, info->ppEnabledExtensionNames + info->enabledExtensionCount);
+  std::erase(names, std::string_view(kStatistics.extensionName));
+  // lavapipe would refuse the feature.
+  using Feature = VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR;
+  auto* feature = vku::FindStructInPNextChain<Feature>(const_cast<void*>(info->pNext));
+  has_statistics = feature && std::exchange(feature->pipelineExecutableInfo, VK_FALSE);
+  VkDeviceCreateInfo changed = *info;
+  changed.enabledExtensionCount = static_cast<std::uint32_t>(names.size());
+  changed.ppEnabledExtensionNames = names.data();
+  return real_create_device.load()(physical, &changed, allocator, device);
+}
+
+VkResult list_executables(VkDevice /*device*/, const VkPipelineInfoKHR* /*pipeline*/, std::uint32_t* count,
+                          VkPipelineExecutablePropertiesKHR* all) {
+  *count = 1;
+  if (all) *all = {.sType = all->sType, .name = "shader"};
+  return VK_SUCCESS;
+}
+
+VkResult list_statistics(VkDevice /*device*/, const VkPipelineExecutableInfoKHR* executable, std::uint32_t* count,
+                         VkPipelineExecutableStatisticKHR* all) {
+  *count = 2;
+  if (!all) return VK_SUCCESS;
+  constexpr auto kFormat = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR;
+  const std::uint64_t length = marks_of(executable->pipeline).contains(kGrows) ? 150 : 100;
+  all[0] = {.sType = all->sType, .name = "Instruction Count", .format = kFormat, .value = {.u64 = length}};
+  all[1] = {.sType = all->sType, .name = "Branch instructions", .format = kFormat, .value = {.u64 = 7}};
+  return VK_SUCCESS;
+}
+
+// Puts `own` in front of a command.
+template <class Function>
+PFN_vkVoidFunction wrap(std::atomic<Function>& real_command, PFN_vkVoidFunction below, Function own) {
+  real_command = reinterpret_cast<Function>(below);
+  return reinterpret_cast<PFN_vkVoidFunction>(own);
+}
+
 PFN_vkVoidFunction device_command(VkDevice device, const char* name) {
   const PFN_vkVoidFunction below = real_device_command.load()(device, name);
   const std::string_view command = name;
+  if (has_statistics && command.starts_with("vkGetPipelineExecutable")) {
+    if (command.ends_with("PropertiesKHR")) return reinterpret_cast<PFN_vkVoidFunction>(list_executables);
+    if (command.ends_with("StatisticsKHR")) return reinterpret_cast<PFN_vkVoidFunction>(list_statistics);
+  }
   if (!below) return nullptr;
   if (command == "vkGetDeviceProcAddr") return reinterpret_cast<PFN_vkVoidFunction>(device_command);
   if (command == "vkCreateShaderModule") return reinterpret_cast<PFN_vkVoidFunction>(create_module);
   if (command == "vkCreateComputePipelines") return reinterpret_cast<PFN_vkVoidFunction>(create_compute);
   if (command == "vkCreateGraphicsPipelines") return reinterpret_cast<PFN_vkVoidFunction>(create_graphics);
   return command == "vkCreateShadersEXT" ? reinterpret_cast<PFN_vkVoidFunction>(create_shaders) : below;
+}
+
+PFN_vkVoidFunction instance_command(std::string_view command, PFN_vkVoidFunction below) {
+  if (!below) return nullptr;
+  if (command == "vkGetPhysicalDeviceProperties") return wrap(real_get_properties, below, get_properties);
+  if (command == "vkGetDeviceProcAddr") return wrap(real_device_command, below, device_command);
+  if (!std::getenv(kCountingVariable)) return below;
+  if (command == "vkEnumerateDeviceExtensionProperties") return wrap(real_list_extensions, below, list_extensions);
+  return command == "vkCreateDevice" ? wrap(real_create_device, below, create_device) : below;
 }
 
 }  // namespace
@@ -158,13 +229,7 @@ extern "C" {
 [[gnu::visibility("default")]] PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char* pName) {
   if (std::string_view(pName).starts_with("vk_icd")) return nullptr;
   const PFN_vkVoidFunction below = real<PFN_vk_icdGetInstanceProcAddr>(__func__)(instance, pName);
-  if (below && std::string_view(pName) == "vkGetPhysicalDeviceProperties") {
-    whittle::test::real_get_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(below);
-    return reinterpret_cast<PFN_vkVoidFunction>(whittle::test::get_properties);
-  }
-  if (!below || std::string_view(pName) != "vkGetDeviceProcAddr") return below;
-  whittle::test::real_device_command = reinterpret_cast<PFN_vkGetDeviceProcAddr>(below);
-  return reinterpret_cast<PFN_vkVoidFunction>(whittle::test::device_command);
+  return whittle::test::instance_command(pName, below);
 }
 
 [[gnu::visibility("default")]] PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance,

@@ -6,8 +6,7 @@ const pageSize = 50;
 
 const total = values => values.length && !values.includes(null) ? values.reduce((sum, value) => sum + value) : null;
 const bytesOf = (pipeline, arm) => total(pipeline.stages.map(stage => stage[arm]?.bytes ?? null));
-const instructionsOf = (pipeline, arm) => total(pipeline.statistics
-    .filter(row => /^instruction(s| count)$/i.test(row.name) && row.a !== null && row.b !== null).map(row => row[arm]));
+const instructionsOf = (pipeline, arm) => pipeline.instructions[arm];
 // The most notable among its stages.
 const outcomeOf = pipeline => ['fallback', 'replaced', 'optimized', 'skipped', 'unchanged']
     .find(outcome => pipeline.stages.some(stage => stage.b?.outcome === outcome)) ?? missing;
