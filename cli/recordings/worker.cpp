@@ -91,7 +91,8 @@ class Worker {
   json object(const std::string& id) {
     if (shift_.lost_libraries.contains(id) && !own_libraries_.contains(id)) fail("one of its libraries was not made");
     const std::string_view text = shift_.recording.description(id);
-    if ((call_bytes_ += text.size()) > kMaxCallBytes) fail("its description is over {}", format_bytes(kMaxCallBytes));
+    call_bytes_ += text.size();
+    if (call_bytes_ > kMaxCallBytes) fail("its description is over {}", format_bytes(kMaxCallBytes));
     return whole(parse_description(text));
   }
 

@@ -56,7 +56,8 @@ class Recreation {
   Info* build(const nlohmann::json& array);
   template <class Info, class Handle>
   std::uint64_t make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
-                     void (*destroyer)(VkDevice, Handle, const VkAllocationCallbacks*), const nlohmann::json& described);
+                     void (*destroyer)(VkDevice, Handle, const VkAllocationCallbacks*),
+                     const nlohmann::json& described);
   template <class Handle>
   std::uint64_t keep(Handle handle, void (*destroyer)(VkDevice, Handle, const VkAllocationCallbacks*));
   template <class Call>

@@ -96,7 +96,7 @@ class Registry:
     def values_of(self, name: str) -> str:
         """The enumeration that holds a type's values or bits, if there is one."""
         if self.category(name) == "bitmask":
-            return self.resolve(self.types[name].get("requires") or self.types[name].get("bitvalues", ""))
+            return self.resolve(self.types[name].get("requires", self.types[name].get("bitvalues", "")))
         return name if self.category(name) == "enum" else ""
 
     def value_types(self) -> set[str]:

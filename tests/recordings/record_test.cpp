@@ -42,7 +42,8 @@ TEST_F(Recording, HasTheCallInWhichTheProgramDied) {
 
 TEST_F(Recording, IsReadableWhenThreadsAreKilledTogetherWithWhittle) {
   write_shader("other.spv", "mode + 2");
-  Process process({WHITTLE_BIN "/whittle", "record", "-o", kFile, PROGRAM, "churn", "sum.spv", "other.spv"}, here());
+  const std::string command = WHITTLE_BIN "/whittle";
+  Process process({command, "record", "-o", kFile, PROGRAM, "churn", "sum.spv", "other.spv"}, here());
   await(process, "churning");
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (fs::file_size(home / kFile) < 20'000 && std::chrono::steady_clock::now() < deadline) usleep(1000);
