@@ -72,6 +72,7 @@ constinit thread_local Arena* current = nullptr;
 ArenaScope::ArenaScope() noexcept {
   if (current) return;
   for (Arena& arena : arenas) {
+    if (arena.kept.load(std::memory_order_relaxed) > kArenaBytes / 2) continue;
     if (arena.taken.exchange(true, std::memory_order_acquire)) continue;
     current = arena_ = &arena;
     return;

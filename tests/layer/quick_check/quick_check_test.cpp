@@ -69,12 +69,15 @@ std::uintptr_t first_address() {
 
 TEST(Arena, ValidationGivesAllOfItBack) {
   const Words code = looping_shader();
+  // The first time, the validator may fill static tables.
+  EXPECT_TRUE(passes_validator(code, {}));
   const std::uintptr_t before = first_address();
   EXPECT_TRUE(passes_validator(code, {}));
   EXPECT_EQ(first_address(), before);
 }
 
 TEST(Arena, WhatOutlivesItsScopeStaysIntactAndMayBeFreedInAnother) {
+  EXPECT_TRUE(passes_validator(looping_shader(), {}));
   auto survivor = [] {
     const ArenaScope scope;
     return std::make_unique<int>(7);
@@ -88,6 +91,16 @@ TEST(Arena, WhatOutlivesItsScopeStaysIntactAndMayBeFreedInAnother) {
     survivor.reset();
   }
   EXPECT_EQ(first_address(), after);
+}
+
+TEST(Arena, OneThatSurvivorsHaveMostlyTakenIsPassedOver) {
+  std::vector<std::unique_ptr<std::array<char, 1000>>> survivors(1500);
+  const std::uintptr_t first = first_address();
+  {
+    const ArenaScope scope;
+    for (auto& survivor : survivors) survivor = std::make_unique<std::array<char, 1000>>();
+  }
+  EXPECT_GE(first_address() - first, std::uintptr_t{2} << 20U);
 }
 
 #endif
