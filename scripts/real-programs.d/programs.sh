@@ -60,6 +60,18 @@ prepare_ggml() {
 run_ggml() { vulkan GGML_VK_VISIBLE_DEVICES=0 "$work/ggml-operations"; }
 results_ggml() { grep ' close$'; }
 
+# Debian 12's GTK has no Vulkan renderer.
+prepare_gtk() {
+  install_conda gtk 'gtk4=4.22'
+  start_display
+}
+run_gtk() {
+  vulkan GTK_A11Y=none GDK_BACKEND=x11 "$conda_root/gtk/bin/gtk4-rendernode-tool" render --renderer=vulkan \
+    "$root/scripts/real-programs.d/gtk_scene.node" scene.png
+  md5sum scene.png
+}
+results_gtk() { results_vkcube; }
+
 prepare_glmark2() {
   install_packages glmark2-x11 libgl1-mesa-dri
   start_display
