@@ -1,5 +1,5 @@
 // The public interface, where refusals become results.
-#include "gain/model.h"
+#include "gain/screen.h"
 #include "inspect/plain_effects.h"
 #include "specialize/specialize.h"
 #include "whittle/optimizer.h"
@@ -8,9 +8,7 @@ namespace whittle {
 
 using optimizer::Refusal;
 
-bool may_gain(std::span<const std::uint32_t> words, bool any_zero) {
-  return optimizer::GainModel::is_worth_trying(words, any_zero);
-}
+bool may_gain(std::span<const std::uint32_t> words, bool /*any_zero*/) { return optimizer::is_worth_trying(words); }
 
 bool plainly_has_effect(std::span<const std::uint32_t> words) { return optimizer::finds_plain_effect(words); }
 

@@ -108,11 +108,11 @@ class Pass {
   Environment environment_;
 };
 
-json stage_json(const RecordedStage& stage, const json& result) {
+json stage_json(const RecordedStage& stage, std::size_t position, const json& result) {
   json all = {{"shader", stage.shader}, {"variant", stage.variant}, {"name", stage.name}, {"stage", stage.stage}};
-  if (!result.contains("reported") || !result["reported"].contains(stage.variant)) return all;
-  const json& reported = result["reported"][stage.variant];
-  for (const char* member : {"outcome", "why", "cached", "bytes_in", "bytes_out", "time_us"}) {
+  if (!result.contains("reported") || position >= result["reported"].size()) return all;
+  const json& reported = result["reported"][position];
+  for (const char* member : {"outcome", "why", "cached", "bytes_in", "bytes_out", "time_us", "measures"}) {
     all[member] = reported.value(member, json());
   }
   return all;
@@ -120,7 +120,7 @@ json stage_json(const RecordedStage& stage, const json& result) {
 
 json pipeline_json(const RecordedPipeline& pipeline, const json& result) {
   json stages = json::array();
-  for (const RecordedStage& stage : pipeline.stages) stages.push_back(stage_json(stage, result));
+  for (const RecordedStage& stage : pipeline.stages) stages.push_back(stage_json(stage, stages.size(), result));
   return {{"pipeline", pipeline.pipeline},   {"library", !pipeline.library_id.empty()},
           {"libraries", pipeline.libraries}, {"stages", std::move(stages)},
           {"result", result["result"]},      {"reason", result["reason"]}};

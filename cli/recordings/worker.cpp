@@ -125,7 +125,7 @@ class Worker {
     for (const json& stage : stages) {
       const std::size_t index = stage.at("index");
       if (stage.at("call") == stages.back().at("call") && index < results.size()) {
-        results[index]["reported"][stage.at("variant").get<std::string>()] = stage;
+        results[index]["reported"].push_back(stage);
       }
     }
     for (const json& record : measurements_.take()) {

@@ -4,7 +4,7 @@ namespace whittle {
 
 void write_stage_members(JsonWriter& out, const Stage& stage) {
   out.member("shader", stage.hash());
-  out.member("variant", hash_text(stage.content()));
+  out.member("variant", hash_text(stage.variant()));
   out.member("name", stage.name);
   out.member("stage", vulkan_stage_name(stage.kind));
   out.member("entry_point", stage.entry_point);

@@ -10,6 +10,7 @@
 
 #include "core/shaders/reason.h"
 #include "core/text/names.h"
+#include "whittle/optimizer.h"
 
 namespace whittle {
 
@@ -18,7 +19,10 @@ struct Ruling {
   Reason reason;
   // For kOptimized and kReplaced, what the driver gets; for kFallback, what it must not, if that is still known.
   std::vector<std::uint32_t> words;
-  bool needs_constants = false;  // `words` still has specialization constants
+  bool needs_constants = false;         // `words` still has specialization constants
+  bool drops_outputs = false;           // `words` suits only a next stage that reads no more than Stage::read_outputs
+  std::optional<Varyings> read_inputs;  // from the stage before, if the optimizer has found that out
+  std::optional<Measures> measures;     // only of a ruling that was made in this call
 
   // The warning for a fragment shader that has no effect but for outputs that it does not write whole, or empty.
   std::string silence;

@@ -31,8 +31,8 @@ Digest Shader::digest() {
   return once(digest_, [](auto words) { return whittle::digest(words); });
 }
 
-bool Shader::may_gain(bool any_zero) {
-  return once(may_gain_.at(any_zero ? 1 : 0), [&](auto words) { return whittle::may_gain(words, any_zero); });
+bool Shader::may_gain() {
+  return once(may_gain_, [](auto words) { return whittle::may_gain(words); });
 }
 
 bool Shader::plainly_has_effect() { return once(has_effect_, whittle::plainly_has_effect); }

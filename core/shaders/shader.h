@@ -1,7 +1,6 @@
 // An application's SPIR-V, and what has been learnt of it. Each fact is worked out once, when first asked for.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -25,7 +24,7 @@ class Shader {
 
   [[nodiscard]] std::span<const std::uint32_t> words() const { return words_; }
   Digest digest();
-  bool may_gain(bool any_zero);
+  bool may_gain();
   bool plainly_has_effect();
   bool has_broken_blocks();
   // Kept for as long as the shader lives, unless it is unusually large for the words.
@@ -44,7 +43,7 @@ class Shader {
   std::span<const std::uint32_t> words_;
   std::mutex scan_mutex_;
   std::optional<Digest> digest_;
-  std::array<std::optional<bool>, 2> may_gain_;  // by any_zero
+  std::optional<bool> may_gain_;
   std::optional<bool> has_effect_;
   std::optional<bool> broken_blocks_;
   std::mutex analysis_mutex_;

@@ -83,6 +83,12 @@ Digest Stage::content() const {
   return digest(std::as_bytes(std::span(parts)), kind);
 }
 
+Digest Stage::linked_content() const {
+  if (!read_outputs) return content();
+  const std::array parts = {content(), digest(read_outputs->to_string())};
+  return digest(std::as_bytes(std::span(parts)));
+}
+
 std::span<const Stage> stages_at(std::span<const Stage> stages, std::uint32_t index) {
   return std::ranges::equal_range(stages, index, {}, &Stage::index);
 }

@@ -53,6 +53,10 @@ struct Stage {
   [[nodiscard]] std::string hash() const;
   // Of the shader, the kind, the entry point and the constants.
   [[nodiscard]] Digest content() const;
+  // The same, and of what the next stage reads if that is known.
+  [[nodiscard]] Digest linked_content() const;
+  // Names the stage in reports and files, so that one name never stands for two rewrites.
+  [[nodiscard]] Digest variant() const { return ruling.drops_outputs ? linked_content() : content(); }
 
   std::uint32_t index = 0;     // of its create info in the call
   std::uint32_t position = 0;  // in that create info's stages
@@ -62,6 +66,10 @@ struct Stage {
   std::shared_ptr<Shader> shader;   // null if it came without SPIR-V; its words may be borrowed for the call
   std::vector<Constant> constants;  // sorted by id
   ColourWrites colour_writes;
+  // The stages after and before it, by their places among the call's stages, if they can only ever be used together.
+  std::optional<std::size_t> reader;
+  std::optional<std::size_t> writer;
+  std::optional<Varyings> read_outputs;  // by the next stage, once that is known
 
   std::uint32_t disabled = 0;  // bit() of each Transformation to switch off
   bool probe = false;          // the call only asks whether the driver has the pipeline cached, and must be quick

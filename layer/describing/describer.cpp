@@ -79,7 +79,7 @@ bool Describer::write_structure(const Structure& structure, const std::byte* sta
   out_.begin_object();
   if (structure.tag != kUntagged) out_.member("sType", structure.name);
   if (structure.has_code()) {
-    out_.member("variant", hash_text(stages_.front().content()));
+    out_.member("variant", hash_text(stages_.front().variant()));
     stages_ = stages_.subspan(1);
   }
   for (const Field& field : structure.fields) write_field(field, start, structure.tag);

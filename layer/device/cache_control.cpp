@@ -51,7 +51,8 @@ bool heeds_flag(const VkuDeviceDispatchTable& commands, VkDevice device) {
 
 bool prefers_driver_cache(const Settings& settings) {
   return settings.rewrite == Rewrite::kAuto && settings.only.empty() && settings.disable == 0 &&
-         settings.dump_dir.empty() && settings.replace_dir.empty() && settings.measure_dir.empty() && !settings.ab_live;
+         settings.dump_dir.empty() && settings.replace_dir.empty() && settings.measure_dir.empty() &&
+         settings.record.empty() && !settings.ab_live;
 }
 
 template <class Features>

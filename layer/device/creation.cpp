@@ -31,7 +31,7 @@ bool is_substituted(const Stage& stage) { return stage.rewritten() || is_transla
 bool is_at_stake(const Stage& stage) { return !stage.decided || is_substituted(stage); }
 
 Workshop workshop_of(Device& device) {
-  return {device.instance.settings, device.instance.log, device.instance.cache, device.validator};
+  return {device.instance.settings, device.instance.log, device.instance.cache, device.validator, device.compiler};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "layer/device/compiler.h"
 #include "layer/device/rules.h"
 #include "layer/support/dispatch_map.h"
 
@@ -24,6 +25,7 @@ Device::Device(Instance& owner, VkPhysicalDevice physical_device, const VkDevice
     : instance(owner),
       physical(physical_device),
       properties(properties_of(owner, physical_device)),
+      compiler(compiler_of(owner, physical_device, properties)),
       validator(with_descriptor_layouts(device_rules(std::min(owner.api_version, properties.apiVersion), info),
                                         owner.next, physical_device, info)),
       uses_pipeline_binaries(enables(info, &VkPhysicalDevicePipelineBinaryFeaturesKHR::pipelineBinaries)),

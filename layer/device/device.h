@@ -67,6 +67,7 @@ struct Device {
   Instance& instance;
   VkPhysicalDevice physical;
   VkPhysicalDeviceProperties properties;
+  Compiler compiler;
   Validator validator;
   bool uses_pipeline_binaries;
   bool uses_module_identifiers;

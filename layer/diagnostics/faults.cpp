@@ -14,7 +14,7 @@ constexpr std::size_t kMaxFaults = 100;
 std::filesystem::path save_fault(const Rules& rules, const Stage& stage, std::string_view message) {
   if (state_folder().empty()) return {};
   const std::filesystem::path faults = state_folder() / "faults";
-  const std::filesystem::path folder = faults / fmt::format("{}-{:.8}", stage.hash(), hash_text(stage.content()));
+  const std::filesystem::path folder = faults / fmt::format("{}-{:.8}", stage.hash(), hash_text(stage.variant()));
   const std::string text =
       fmt::format("whittle-fault 1\nWhittle {}\n{}\n{}\n", WHITTLE_VERSION, fingerprint(rules), message);
   const bool saved = os::write_file(folder / "original.spv", std::as_bytes(stage.original_words())) &&

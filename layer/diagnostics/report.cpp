@@ -38,13 +38,18 @@ void write_record(JsonWriter& out, const FinishedCall& call, const Stage& stage,
   out.member("driver", microseconds(call.driver_time / shares));
   out.end_object();
 
-  out.member("variant", hash_text(stage.content()));
+  out.member("variant", hash_text(stage.variant()));
   out.member("route", route_name(call.route));
   out.member("pipeline", pipeline);
   out.member("process", os::process_id());
   out.member("call", call.serial);
   out.member("index", stage.index);
   out.member("result", string_VkResult(call.result));
+  if (const std::optional<Measures>& measures = stage.ruling.measures) {
+    out.key("measures").begin_object();
+    for (std::size_t i = 0; i < measures->size(); ++i) out.member(kMeasureNames.at(i), measures->at(i));
+    out.end_object();
+  }
   out.end_object();
   out.end_line();
 }

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool dump(const fs::path& folder, const Stage& stage) {
-  const std::string variant = hash_text(stage.content());
+  const std::string variant = hash_text(stage.variant());
   const fs::path original = folder / original_file(stage.hash());
   const fs::path rewritten = folder / rewritten_file(stage.hash(), variant);
   JsonWriter record;

@@ -3,7 +3,6 @@
 #include "core/system/folders.h"
 #include "core/text/names.h"
 #include "layer/create_infos/chains.h"
-#include "layer/device/cache_control.h"
 #include "layer/loader/commands.h"
 #include "layer/loader/link.h"
 #include "layer/support/dispatch_map.h"
@@ -48,8 +47,8 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   Instance* instance = &node.front();
   const std::exception_ptr failure = failure_of([&] {
     configure(*instance, *info);
-    // The device extensions for statistics and cache control depend on it, and a driver that has either has it.
-    const bool asks = !instance->disabled && prefers_driver_cache(instance->settings);
+    // Statistics, cache control and the driver's name depend on it, and a driver that has any of them has it.
+    const bool asks = !instance->disabled && instance->settings.rewrite == Rewrite::kAuto;
     if (instance->settings.measure_statistics || (asks && instance->api_version < VK_API_VERSION_1_1)) {
       add_extension(extended, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME, extensions);
     }

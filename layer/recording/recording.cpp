@@ -88,7 +88,7 @@ class Recording final : public Addon {
     }
     out.begin_object();
     out.member("shader", stage.hash());
-    out.member("variant", hash_text(stage.content()));
+    out.member("variant", hash_text(stage.variant()));
     out.member("name", stage.name);
     out.member("stage", vulkan_stage_name(stage.kind));
     out.end_object();

@@ -4,6 +4,7 @@
 #include "layer/routes/colour_writes.h"
 #include "layer/routes/hooks.h"
 #include "layer/routes/pipeline_creation.h"
+#include "layer/stages/linking.h"
 
 namespace whittle {
 namespace {
@@ -20,12 +21,15 @@ class GraphicsCreation final : public PipelineCreation<VkGraphicsPipelineCreateI
            (subsets & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT ? kFragment : 0);
   }
 
-  void collect() override {
-    PipelineCreation::collect();
-    for (Stage& stage : stages) {
-      if (stage.kind != VK_SHADER_STAGE_FRAGMENT_BIT || stage.decided) continue;
-      stage.colour_writes = colour_writes(device, original(stage.index));
+  void complete_stages(const VkGraphicsPipelineCreateInfo& info, std::size_t first) override {
+    std::vector<std::size_t> members;
+    for (std::size_t member = first; member < stages.size(); ++member) {
+      members.push_back(member);
+      Stage& stage = stages[member];
+      if (stage.kind == VK_SHADER_STAGE_FRAGMENT_BIT && !stage.decided)
+        stage.colour_writes = colour_writes(device, info);
     }
+    link_stages(stages, std::move(members), (supplied_stages(info) & VK_SHADER_STAGE_FRAGMENT_BIT) != 0);
   }
 };
 

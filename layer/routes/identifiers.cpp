@@ -56,8 +56,10 @@ Digest note_key(const Device& device, std::span<const Stage> stages,
       Digest{.high = static_cast<std::uint64_t>(settings.rewrite), .low = settings.keep_debug_info ? 1U : 0U}};
   for (const Stage& stage : stages) {
     const Identity original = original_identity(device, stage, infos[stage.position]);
-    parts.insert(parts.end(), {Digest{.high = stage.kind}, digest_of(std::span(&original, 1)),
-                               digest(stage.entry_point), digest_of(std::span(stage.constants))});
+    const bool ends_pipeline = !stage.reader && stage.read_outputs;
+    parts.insert(parts.end(),
+                 {Digest{.high = stage.kind, .low = ends_pipeline ? 1U : 0U}, digest_of(std::span(&original, 1)),
+                  digest(stage.entry_point), digest_of(std::span(stage.constants))});
   }
   return digest_of(std::span(parts));
 }

@@ -37,6 +37,9 @@ class PipelineCreation : public Creation {
   // The stages that this create info supplies to the driver; the rest of its array is not to be trusted.
   [[nodiscard]] virtual VkShaderStageFlags supplied_stages(const Info& /*info*/) const { return ~0U; }
 
+  // The stages from `first` on have just been read from this create info.
+  virtual void complete_stages(const Info& /*info*/, std::size_t /*first*/) {}
+
   virtual VkResult create_now(const Info* create_infos, VkPipeline* pipelines) {
     return create_(device.handle, cache_, count, create_infos, allocator, pipelines);
   }
@@ -60,6 +63,7 @@ class PipelineCreation : public Creation {
         stage.position = position;
         read_stage(device, given[position], info.pNext, flags, stage);
       }
+      complete_stages(info, first);
       const std::vector<Identity> identities = translate_identifiers(device, std::span(stages).subspan(first), given);
       if (identities.empty()) continue;
       identities_.resize(first);

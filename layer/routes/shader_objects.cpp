@@ -5,6 +5,7 @@
 #include "layer/device/creation.h"
 #include "layer/device/device.h"
 #include "layer/routes/hooks.h"
+#include "layer/stages/linking.h"
 
 namespace whittle {
 namespace {
@@ -36,10 +37,14 @@ class ShaderObjectCreation final : public Creation {
 
   void collect() override {
     stages.resize(count);
+    std::vector<std::size_t> linked;
     for (std::uint32_t index = 0; index < count; ++index) {
       stages[index].index = index;
       read(originals_[index], stages[index]);
+      if (originals_[index].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT) linked.push_back(index);
     }
+    // Linked shaders must be bound together, with no other between them. Any shader may follow the last.
+    link_stages(stages, std::move(linked), false);
   }
 
   const void* substitute() override {

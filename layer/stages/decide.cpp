@@ -8,27 +8,29 @@
 
 #include "core/shaders/input_fault.h"
 #include "layer/diagnostics/faults.h"
+#include "layer/stages/linking.h"
 #include "layer/stages/silence.h"
 #include "layer/stages/specialize.h"
 
 namespace whittle {
 namespace {
 
-// Scanning a shader this small takes about as long as asking the cache.
-constexpr std::size_t kSmallShaderBytes = std::size_t{32} << 10U;
-
-Options options_for(const Settings& settings, const Stage& stage) {
+Options options_for(const Workshop& workshop, const Stage& stage) {
+  const Settings& settings = workshop.settings;
   return {.strip_debug = !settings.keep_debug_info,
           .only_if_gain = settings.rewrite == Rewrite::kAuto,
-          .disabled = stage.disabled};
+          .disabled = stage.disabled,
+          .compiler = workshop.compiler,
+          .only_if_quick_to_validate = true};
 }
 
 // Everything that can change a ruling, apart from Whittle's build, which the cache adds.
 Digest cache_key(const Workshop& workshop, const Stage& stage) {
-  const Options options = options_for(workshop.settings, stage);
-  const std::array parts = {
-      stage.content(), workshop.validator.identity(),
-      Digest{.high = options.disabled, .low = (options.strip_debug ? 1U : 0U) | (options.only_if_gain ? 2U : 0U)}};
+  const Options options = options_for(workshop, stage);
+  const std::array parts = {stage.linked_content(), workshop.validator.identity(),
+                            Digest{.high = options.disabled,
+                                   .low = (options.strip_debug ? 1U : 0U) | (options.only_if_gain ? 2U : 0U) |
+                                          static_cast<unsigned>(options.compiler) << 2U}};
   return digest(std::as_bytes(std::span(parts)));
 }
 
@@ -46,31 +48,33 @@ void remember(const Workshop& workshop, Stage& stage) {
   workshop.cache.store(cache_key(workshop, stage), encode(stage.ruling));
 }
 
-bool is_large(const Stage& stage) { return stage.original_words().size_bytes() > kSmallShaderBytes; }
-
-bool is_worth_trying(const Settings& settings, const Stage& stage) {
-  const bool any_zero = std::ranges::count(stage.constants, 0U, &Constant::bits) != 0;
-  return settings.rewrite == Rewrite::kAlways || stage.shader->may_gain(any_zero);
+// A stage is also tried in order to learn what it reads of one that is.
+bool is_worth_trying(const Settings& settings, std::span<const Stage> stages, const Stage& stage) {
+  if (settings.rewrite == Rewrite::kAlways || stage.shader->may_gain()) return true;
+  return stage.writer && !stages[*stage.writer].decided && is_worth_trying(settings, stages, stages[*stage.writer]);
 }
 
 // Decides the stage if that takes no more than the settings, one scan of its words or the cache.
-void decide_quickly(const Workshop& workshop, Stage& stage) {
+void decide_quickly(const Workshop& workshop, std::span<const Stage> stages, Stage& stage) {
   const Settings& settings = workshop.settings;
   if (settings.rewrite == Rewrite::kNever) stage.skip(because<Why::kRewriteNever>());
-  if (stage.decided || (is_large(stage) && recall(workshop, stage))) return;
-  if (!is_worth_trying(settings, stage)) {
+  if (stage.decided) return;
+  if (!is_worth_trying(settings, stages, stage)) {
     stage.ruling = {.outcome = Outcome::kUnchanged, .reason = because<Why::kLittleGainExpected>()};
     stage.decided = true;
-  } else if (!is_large(stage)) {
-    recall(workshop, stage);
+    return;
   }
+  if (stage.reader && !stages[*stage.reader].decided) return;
+  if (stage.reader) stage.read_outputs = stages[*stage.reader].ruling.read_inputs;
+  recall(workshop, stage);
 }
 
 // A probe cannot wait for the optimizer. If one of its stages has never been decided, the driver cannot have that
 // pipeline from rewritten code, and the only hope of a hit is the original throughout.
 void decide_probes(const Workshop& workshop, std::span<Stage> stages) {
-  for (Stage& stage : stages) {
-    if (stage.probe) decide_quickly(workshop, stage);
+  if (std::ranges::none_of(stages, &Stage::probe)) return;
+  for (Stage* stage : readers_first(stages)) {
+    if (stage->probe) decide_quickly(workshop, stages, *stage);
   }
   for (const Stage& stage : stages) {
     if (!stage.probe || stage.decided) continue;
@@ -87,24 +91,24 @@ Ruling run_on(const Workshop& workshop, Stage& stage) {
     return stage.shader->analysis();
   }();
   const Stopwatch stopwatch(stage.times.specialize);
-  return specialize(module, stage, options_for(workshop.settings, stage));
+  return specialize(module, stage, options_for(workshop, stage));
 }
 
 // A fragment shader that is left alone for lack of gain may still deserve the warning that it writes nothing.
 void examine_silence(const Workshop& workshop, Stage& stage) {
-  if (stage.ruling.outcome != Outcome::kUnchanged || stage.cached || stage.probe) return;
+  if (stage.ruling.reason.why != Why::kLittleGainExpected || stage.probe) return;
   if (stage.colour_writes.any == 0 || !workshop.log.wants(LogLevel::kWarning)) return;
   if (stage.shader->plainly_has_effect()) return;
   Ruling tried = run_on(workshop, stage);
   stage.ruling.silence = std::move(tried.silence);
   stage.ruling.partly_written_locations = tried.partly_written_locations;
-  if (is_large(stage)) remember(workshop, stage);
 }
 
 // Gives whether the verdict is worth remembering. Whittle's own faults are not, so that each run saves its evidence.
 bool blame(const Workshop& workshop, Stage& stage, const std::string& fault) {
   const Stopwatch stopwatch(stage.times.validate);
   stage.ruling.silence.clear();
+  stage.ruling.read_inputs.reset();
   const Verdict input = judge_input(workshop.validator.rules(), stage);
   if (input.validity == Validity::kNotChecked) {
     stage.ruling = {.outcome = Outcome::kSkipped, .reason = because<Why::kInputNotChecked>(input.fault)};
@@ -125,43 +129,62 @@ void warn_of_invalid_input(Log& log, const Stage& stage) {
             fmt::format("{}: the driver gets the original, because {}", describe(stage), stage.ruling.reason.text));
 }
 
-}  // namespace
-
-void decide_without_optimizer(const Workshop& workshop, std::span<Stage> stages) {
-  decide_probes(workshop, stages);
-  for (Stage& stage : stages) decide_quickly(workshop, stage);
-}
-
-void decide_stages(const Workshop& workshop, std::span<Stage> stages) {
-  Log& log = workshop.log;
+void decide_the_rest(const Workshop& workshop, std::span<Stage> stages) {
   std::vector<Stage*> unvalidated;
   std::vector<Validator::Job> jobs;
-  decide_probes(workshop, stages);
-  for (Stage& stage : stages) {
-    decide_quickly(workshop, stage);
-    if (stage.decided) {
-      examine_silence(workshop, stage);
-      if (stage.cached && stage.ruling.outcome == Outcome::kFallback) warn_of_invalid_input(log, stage);
-      continue;
-    }
-    stage.ruling = run_on(workshop, stage);
-    stage.decided = true;
-    if (stage.ruling.outcome == Outcome::kOptimized) {
-      unvalidated.push_back(&stage);
-      jobs.push_back({.words = stage.ruling.words});
+  for (Stage* stage : readers_first(stages)) {
+    decide_quickly(workshop, stages, *stage);
+    if (stage->decided) continue;
+    stage->ruling = run_on(workshop, *stage);
+    stage->decided = true;
+    if (stage->ruling.outcome == Outcome::kOptimized) {
+      unvalidated.push_back(stage);
+      jobs.push_back({.words = stage->ruling.words});
     } else {
-      remember(workshop, stage);
+      remember(workshop, *stage);
     }
   }
   workshop.validator.validate(jobs);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     Stage& stage = *unvalidated[i];
     stage.times.validate = jobs[i].time;
-    if (jobs[i].fault && !blame(workshop, stage, *jobs[i].fault)) continue;
-    if (stage.ruling.outcome == Outcome::kFallback) warn_of_invalid_input(log, stage);
-    remember(workshop, stage);
+    if (!jobs[i].fault || blame(workshop, stage, *jobs[i].fault)) remember(workshop, stage);
   }
-  for (const Stage& stage : stages) warn_of_silence(log, stage);
+}
+
+// What a stage seemed to read is not to be trusted once its rewrite has proved invalid. Gives whether any relied on
+// that.
+bool reopen_misled_writers(std::span<Stage> stages) {
+  bool reopened = false;
+  for (Stage& stage : stages) {
+    if (!stage.reader || !stage.read_outputs || stage.read_outputs == stages[*stage.reader].ruling.read_inputs ||
+        stage.ruling.outcome == Outcome::kSkipped) {
+      continue;
+    }
+    stage.read_outputs.reset();
+    stage.decided = stage.cached = false;
+    reopened = true;
+  }
+  return reopened;
+}
+
+}  // namespace
+
+void decide_without_optimizer(const Workshop& workshop, std::span<Stage> stages) {
+  decide_probes(workshop, stages);
+  for (Stage* stage : readers_first(stages)) decide_quickly(workshop, stages, *stage);
+}
+
+void decide_stages(const Workshop& workshop, std::span<Stage> stages) {
+  decide_probes(workshop, stages);
+  do {
+    decide_the_rest(workshop, stages);
+  } while (reopen_misled_writers(stages));
+  for (Stage& stage : stages) {
+    if (stage.ruling.reason.why == Why::kInvalidInput) warn_of_invalid_input(workshop.log, stage);
+    examine_silence(workshop, stage);
+    warn_of_silence(workshop.log, stage);
+  }
 }
 
 }  // namespace whittle

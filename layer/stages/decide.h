@@ -16,6 +16,7 @@ struct Workshop {
   Log& log;
   DiskCache& cache;
   Validator& validator;
+  Compiler compiler;
 };
 
 // Decides the stages that take no more than the settings, a scan or the cache. decide_stages() may follow it.

@@ -35,6 +35,7 @@ Ruling specialize(const Module& module, const Stage& stage, Options options) {
   values.reserve(stage.constants.size());
   for (const Constant& constant : stage.constants) values.push_back({.id = constant.id, .bits = constant.bits});
   options.values = values;
+  options.read_outputs = stage.read_outputs;
 
   Result result = run_optimizer(module, options);
   Ruling ruling{.reason = refusal(result.cause, result.reason)};
@@ -44,6 +45,9 @@ Ruling specialize(const Module& module, const Stage& stage, Options options) {
     ruling = {
         .outcome = Outcome::kOptimized, .words = std::move(result.words), .needs_constants = result.specializable};
   }
+  ruling.drops_outputs = result.drops_outputs;
+  ruling.read_inputs = result.read_inputs;
+  ruling.measures = result.measures;
   for (const SilentFragment& silent : result.silent_fragments) note_silence(silent, ruling);
   return ruling;
 }

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "analyse/importer.h"
+#include "analyse/invariance.h"
 #include "analyse/sample_shading.h"
 
 namespace whittle::optimizer {
@@ -41,6 +42,11 @@ bool must_stay_a_parameter(const Program& program, Id id) {
   return must_stay;
 }
 
+void note_result_pointer(Program& program, InstructionView effect) {
+  if (effect.opcode() == spv::OpExtInst && program.set_of(effect) == InstructionSet::kGlsl)
+    program.result_pointers.emplace_back(effect.words().back());
+}
+
 void link_calls(Program& program) {
   Table<FunctionIndex, std::vector<FunctionIndex>> callers(program.functions.size());
   for (FunctionIndex index{}; program.functions.has(index); ++index) {
@@ -51,6 +57,7 @@ void link_calls(Program& program) {
     function.inlinable = function.begin != function.end && !needs_parameters &&
                          (program.at(function.offset)[3] & spv::FunctionControlDontInlineMask) == 0;
     for (const Step& step : program.steps_of(function)) {
+      if (step.kind == StepKind::kEffect) note_result_pointer(program, program.at(step.offset));
       if (step.kind != StepKind::kCall && step.kind != StepKind::kDebug) [[likely]]
         continue;
       if (step.kind == StepKind::kDebug) {
@@ -94,6 +101,7 @@ void analyse(Words words, Program& program) {
   link_calls(program);
   link_entries(program);
   find_per_sample_inputs(program);
+  mark_invariant_code(program);
   trim(program.steps, program.locations, program.regions, program.annotations);
 }
 

@@ -18,6 +18,7 @@ enum class Traits : std::uint8_t {
   kNonUniform = 1U << 2U,
   kAnnotated = 1U << 3U,   // has any other, listed in Definition::annotations
   kNoFastMath = 1U << 4U,  // made up by Whittle: gets FPFastMathMode None if it touches floats
+  kVerbatim = 1U << 5U,    // not a decoration: an Invariant output depends on it; see analyse/invariance.h
 };
 
 constexpr Traits operator|(Traits a, Traits b) {
@@ -49,6 +50,9 @@ constexpr Traits trait_of(Word decoration) {
 // Whether the instruction is written with the decorations that its source has in the input. Equal traits then do not
 // mean equal decorations, so it is never shared, and a copy that has this is never seen through.
 constexpr bool has_own_decorations(Traits traits) { return has_any(traits, Traits::kAnnotated); }
+
+// Such an instruction is neither folded nor shared, and such a variable stays in memory.
+constexpr bool is_verbatim(Traits traits) { return has_any(traits, Traits::kVerbatim); }
 
 // A driver may evaluate a relaxed or otherwise decorated float operation in its own way.
 constexpr bool allows_float_folding(Traits traits) { return !has_any(traits, Traits::kRelaxed | Traits::kAnnotated); }

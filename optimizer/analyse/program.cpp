@@ -50,8 +50,8 @@ std::string Program::name(Id id) const {
 std::size_t Program::memory_bytes() const {
   std::size_t bytes =
       sizeof(Program) + bytes_of(words, definitions, annotations, preamble, sets, entries, execution_modes, sources,
-                                 metadata, global_lines, pinned, workgroup_sizes, exports, functions, steps, locations,
-                                 regions, cases, case_order, literals, entry_points, constants);
+                                 metadata, global_lines, pinned, workgroup_sizes, exports, result_pointers, functions,
+                                 steps, locations, regions, cases, case_order, literals, entry_points, constants);
   for (const Function& function : functions) bytes += bytes_of(function.parameters);
   for (const Entry& entry : entries) bytes += bytes_of(entry.interface, entry.per_sample_inputs);
   return bytes;

@@ -103,6 +103,7 @@ struct Program {
   std::vector<Id> pinned;                           // globals that count even if no instruction names them
   std::vector<Id> workgroup_sizes;
   std::vector<Id> exports;
+  std::vector<Id> result_pointers;  // through which Modf and Frexp store
 
   Table<FunctionIndex, Function> functions;
   Table<StepIndex, Step> steps;

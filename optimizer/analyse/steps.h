@@ -96,6 +96,7 @@ struct Region {
   StepIndex end{};
   Offset merge = kNone;         // its OpSelectionMerge or OpLoopMerge
   RegionIndex wrapper = kNone;  // a block around an if, or around a loop's body, for exits to its end
+  bool is_verbatim = false;     // an Invariant output depends on what it decides
   // Of an if.
   StepIndex second_arm{};
   RegionIndex tested_loop = kNone;  // the loop that one arm leaves

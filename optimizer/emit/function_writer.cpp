@@ -297,7 +297,10 @@ Value FunctionWriter::open_loop(Value node) {
 
 void FunctionWriter::write_loop_merge() {
   const Open& loop = open_[std::exchange(unmerged_loop_, 0) - 1];
-  const Words control = program_.at(graph_.construct(loop.node).merge).words().subspan(3);
+  // A loop that Whittle made up stands for code that was too long.
+  static constexpr std::array<Word, 1> kRolled{spv::LoopControlDontUnrollMask};
+  const Offset source = graph_.construct(loop.node).merge;
+  const Words control = source != kNone ? program_.at(source).words().subspan(3) : kRolled;
   write_words(code_, std::array{first_word(spv::OpLoopMerge, 3 + control.size()), label_of(loop.node).number(),
                                 loop.continue_target.number()});
   write_words(code_, control);

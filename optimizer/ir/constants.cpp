@@ -8,6 +8,7 @@ namespace {
 // Larger or deeper variables stay in memory: every copy of one costs a value for each slot.
 constexpr std::uint64_t kMaxSlots = 256;
 constexpr std::uint8_t kMaxSplitDepth = 16;
+constexpr std::uint64_t kMaxParts = 1U << 24U;
 
 TypeInfo describe_number(const Program& program, const Instruction& instruction) {
   const Word bits = instruction.operands[0].literal();
@@ -36,11 +37,13 @@ void add_members(TypeInfo& aggregate, const TypeInfo& member, std::uint64_t coun
   aggregate.storage_only |= member.storage_only;
   aggregate.may_change |= member.may_change;
   aggregate.depth = std::max<std::uint8_t>(aggregate.depth, std::min(member.depth, kMaxSplitDepth) + 1);
+  aggregate.is_bulky |= member.is_bulky;
+  aggregate.parts = static_cast<std::uint32_t>(std::min(aggregate.parts + member.parts * count, kMaxParts));
   slots += member.slots == 0 ? kMaxSlots + 1 : member.slots * count;
 }
 
 TypeInfo describe_aggregate(const Graph& graph, const Program& program, const Instruction& instruction) {
-  TypeInfo info{.mergeable = true};
+  TypeInfo info{.mergeable = true, .parts = 0};
   std::uint64_t slots = 0;
   if (instruction.op == spv::OpTypeStruct) {
     info.kind = TypeKind::kStruct;
@@ -60,6 +63,7 @@ TypeInfo describe_aggregate(const Graph& graph, const Program& program, const In
       info.length = bits <= std::numeric_limits<std::uint32_t>::max() ? static_cast<std::uint32_t>(bits) : 0;
     }
     add_members(info, graph.info(info.element), info.length, slots);
+    info.is_bulky = info.parts >= kBulkyParts;
   }
   info.slots = slots <= kMaxSlots && info.depth <= kMaxSplitDepth ? static_cast<std::uint32_t>(slots) : 0;
   return info;

@@ -14,6 +14,9 @@ struct Contents {
   std::vector<Value> execution_modes;
   std::vector<Value> sources;  // OpSource and the like
   std::size_t live_count = 0;
+  std::size_t phi_operands = 0;         // of the live phis
+  std::optional<Varyings> read_inputs;  // as in Result
+  bool drops_outputs = false;
 
   [[nodiscard]] Value function_of(const Entry& entry) const { return bindings[program.functions[entry.function].id]; }
 };

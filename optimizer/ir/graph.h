@@ -15,6 +15,9 @@ namespace whittle::optimizer {
 
 enum class TypeKind : std::uint8_t { kOther, kBool, kInt, kFloat, kVector, kMatrix, kArray, kStruct, kPointer };
 
+// A driver loads and stores an array part by part, in time that grows faster than their number.
+inline constexpr std::uint32_t kBulkyParts = 128;
+
 struct TypeInfo {
   TypeKind kind = TypeKind::kOther;
   TypeKind scalar_kind = TypeKind::kOther;  // of a scalar or a vector
@@ -25,10 +28,12 @@ struct TypeInfo {
   bool has_floats = false;    // a float of any encoding, or a vector or matrix of them
   bool is_handle = false;     // an image, a sampler or both, which must be made in the block that uses it
   bool may_change = false;    // has a member, at any depth, that is volatile or a built-in that changes
+  bool is_bulky = false;      // is or holds an array of at least kBulkyParts
   std::uint8_t depth = 0;
   std::uint32_t length = 0;  // members; 1 for a scalar, 0 if unknown
   Value element = kNone;     // of a vector, matrix, array or pointer
   std::uint32_t slots = 0;   // how many a variable splits into; 0 if it must stay in memory
+  std::uint32_t parts = 1;   // the scalars, vectors and matrices in it; saturates
   Value undef = kNone;
 
   [[nodiscard]] bool is_aggregate() const { return kind == TypeKind::kArray || kind == TypeKind::kStruct; }
@@ -41,7 +46,7 @@ struct Construct {
   Value loop_phis = kNone;      // a list; each has the value on entry, then that on the back edge
   ExitIndex first_exit{};       // its exits are in the order of the phis' operands
   std::uint32_t exit_count = 0;
-  Offset merge = kNone;  // the input's merge instruction, for its control operands
+  Offset merge = kNone;  // the input's merge instruction, if any, for its control operands
   bool negated = false;  // the first arm runs if the condition is false
   bool is_default = false;
   bool is_fallen_into = false;
@@ -68,7 +73,7 @@ struct Body {
 struct Root {
   enum Kind : std::uint8_t {
     kAlways,
-    kIfRead,     // a store to a variable that only this invocation can read
+    kIfRead,     // a store to a variable that only this shader can read
     kIfPossible  // debug information, kept if all that it describes is
   };
 

@@ -9,6 +9,7 @@ namespace whittle::optimizer {
   const Node& node = graph_[value];
   switch (node.op) {
     case spv::OpPhi:
+      phi_operands_ += node.count;
       if (!graph_.info(node.type).mergeable && !node.is(Node::kSourcePhi)) {
         findings_.push_back({Finding::kIllegalPhi, value});
         return false;
@@ -72,6 +73,12 @@ void Liveness::visit_function(Value function) {
       unread_stores_.emplace(variable, root.node);
     }
   }
+}
+
+bool Liveness::abandon_unread_stores() {
+  return std::ranges::any_of(std::exchange(unread_stores_, {}), [&](const auto& store) {
+    return !graph_[store.first].is(Node::kLive) && graph_.storage_class_of(store.first) == spv::StorageClassOutput;
+  });
 }
 
 void Liveness::keep_possible() {

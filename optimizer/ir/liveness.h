@@ -29,9 +29,14 @@ class Liveness {
   // Keeps the debug instructions in functions whose subjects are live. Nothing in a function may be kept after this.
   void keep_possible();
 
+  // Leaves out the stores to variables that nothing has read so far, whatever is kept later. Gives whether any
+  // is an output.
+  bool abandon_unread_stores();
+
   // In the order in which they were met.
   [[nodiscard]] std::span<const Finding> findings() const { return findings_; }
   [[nodiscard]] std::size_t live_count() const { return live_count_; }
+  [[nodiscard]] std::size_t phi_operands() const { return phi_operands_; }
 
  private:
   void mark(Value value) {
@@ -51,6 +56,7 @@ class Liveness {
   std::vector<Value> possible_;
   std::vector<Finding> findings_;
   std::size_t live_count_ = 0;
+  std::size_t phi_operands_ = 0;
 };
 
 }  // namespace whittle::optimizer

@@ -102,7 +102,7 @@ class Node {
     kForwardDeclared = 1U << 7U,
     kMetadata = 1U << 8U,      // a non-semantic instruction outside functions
     kSourcePhi = 1U << 9U,     // of a phi: the input has one of this type, so it is legal
-    kUnshareable = 1U << 10U,  // of a variable: nothing outside the invocation can read it
+    kUnshareable = 1U << 10U,  // of a variable: only this shader's own code can read it
     kTerminates = 1U << 11U,
     kIndexedDynamically = 1U << 12U,  // of a kOpSlotPointer: its indices are into an array, and not all known
     kMayRepeat = 1U << 13U,           // of the head of a function that a loop may call

@@ -14,6 +14,7 @@ constexpr auto kDividing = std::to_array<Word>({spv::OpUDiv, spv::OpSDiv, spv::O
 }  // namespace
 
 Value Builder::build(const Instruction& instruction) {
+  if (is_verbatim(instruction.traits)) return graph_.append(instruction);
   if (!folds_) return add(instruction);
   const Operands operands = instruction.operands;
   std::size_t i = instruction.op == spv::OpExtInst ? kExtInstOwnOperands : 0;

@@ -10,6 +10,7 @@ void Walker::open_block(RegionIndex index, Frame::Kind kind) {
 
 void Walker::walk_if(const Step& step) {
   const Region& arms = region(step.region());
+  context_.gain.note_branch();
   if (arms.wrapper != kNone) open_block(arms.wrapper);
   const Value condition = value(program_.at(step.offset).id(1));
   if (!folds_branches_ || !graph_[condition].is(Node::kConstant)) {
@@ -18,6 +19,7 @@ void Walker::walk_if(const Step& step) {
     ++unknown_depth_;
     return;
   }
+  ++known_branches_;
   if (graph_[condition].op != spv::OpConstantTrue) next_ = arms.second_arm;
   if (arms.tested_loop != kNone && !loops_.empty() && loops_.back().unknown_depth == unknown_depth_)
     loops_.back().test_was_known = true;
@@ -51,6 +53,7 @@ CaseIndex Walker::choose_case(const Region& switch_region, Value selector) const
 
 void Walker::start_case(CaseIndex index) {
   const Case& started = program_.cases[index];
+  context_.gain.note_branch();
   next_ = started.begin;
   if (started.wrapper != kNone) open_block(started.wrapper);
 }
@@ -60,6 +63,7 @@ void Walker::walk_switch(const Step& step) {
   const Value selector = value(program_.at(step.offset).id(1));
   if (whole.cases.count == 1 || (folds_branches_ && graph_[selector].op == spv::OpConstant)) {
     const CaseIndex chosen = whole.cases.count == 1 ? whole.default_case : choose_case(whole, selector);
+    known_branches_ += whole.cases.count > 1 ? 1 : 0;
     open_block(step.region(), Frame::kChosenCase);
     frames_.back().chosen_case = chosen;
     start_case(chosen);
@@ -111,6 +115,7 @@ void Walker::walk_call(const Step& step) {
     walk_effect(step);
     return;
   }
+  context_.gain.note_inlined_call();
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Id parameter = callee.parameters[i];
     const Value argument = value(Id(arguments[i]));

@@ -64,8 +64,8 @@ void Inlining::choose_shared_functions(std::size_t live_count) {
     sizes.largest = std::max(sizes.largest, size);
   }
   for (const auto& [function, sizes] : by_function) {
-    if (sizes.total - sizes.largest >= kWorthSharing)
-      context_.plan.changed |= context_.plan.shared_functions.insert(function).second;
+    if (sizes.total - sizes.largest >= kWorthSharing && context_.plan.shared_functions.insert(function).second)
+      context_.plan.note_improvement();
   }
 }
 

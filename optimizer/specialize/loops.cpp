@@ -11,14 +11,12 @@
 namespace whittle::optimizer {
 namespace {
 
-struct UnrollBudget {
-  std::uint32_t iterations;
-  std::uint32_t nodes;  // that the iterations after the first may leave
-  std::size_t work;
-};
-
-constexpr UnrollBudget kUsualBudget{.iterations = 256, .nodes = 128, .work = 16'000};
-constexpr UnrollBudget kRequestedBudget{.iterations = 1024, .nodes = 8192, .work = 100'000};
+constexpr std::uint32_t kMaxIterations = 256;
+constexpr std::size_t kMaxUnrollingWork = 16'000;
+// The nodes that the iterations after the first may leave. A driver unrolls a loop faster than it reads the copies,
+// whatever the loop's hint says, unless the copies let arrays become values or branches go.
+constexpr std::uint32_t kNodesIfUseful = 128;
+constexpr std::uint32_t kNodesOtherwise = 32;
 
 // Each conditional break or return adds blocks, and an operand to every phi at its target.
 constexpr std::size_t kMaxUnrolledDepartures = 24;
@@ -56,7 +54,8 @@ void Walker::walk_loop(StepIndex step) {
                     .first_copy = inlining_.count(),
                     .tally_before = context_.gain.tally(),
                     .size_before = graph_.appended,
-                    .unknown_depth = unknown_depth_});
+                    .unknown_depth = unknown_depth_,
+                    .kept_before = loops_kept_});
   frames_.push_back({.kind = Frame::kLoop, .region = index});
   start_walk();
 }
@@ -92,18 +91,32 @@ void Walker::restart_loop() {
 
 void Walker::finish_loop() {
   if (loops_.back().iterations > 0) context_.gain.restore(loops_.back().tally_after_first);
+  if (!loops_.back().facts->stays) context_.gain.note_removed_loop();
   next_ = region(frames_.back().region).end;
   frames_.pop_back();
   loops_.pop_back();
 }
 
+std::uint32_t Walker::affordable_nodes(const Loop& loop) const {
+  // Drivers leave a loop around another loop rolled, so unrolling it would lengthen the machine code.
+  if (context_.plan.has_overgrown || loops_kept_ != loop.kept_after_first) return 0;
+  // Each iteration has one known branch anyway: its test.
+  const bool is_useful = memory_.known_array_indices() != loop.indices_after_first ||
+                         known_branches_ - loop.branches_after_first >= loop.iterations;
+  return is_useful ? kNodesIfUseful : kNodesOtherwise;
+}
+
 bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
   const Word control = program_.at(region(frames_.back().region).merge)[3];
   if (!loop.test_was_known || (control & spv::LoopControlDontUnrollMask) != 0 ||
-      !context_.plan.may_unroll(frames_.back().region) || context_.work > context_.soft_budget) {
+      region(frames_.back().region).is_verbatim || !context_.plan.may_unroll(frames_.back().region) ||
+      context_.work > context_.soft_budget) {
     return false;
   }
-  if (context_.options.only_if_gain && !context_.gain.is_worth_unrolling(graph_.appended, context_.work)) return false;
+  if (!context_.plan.has_overgrown && !context_.gain.is_worth_unrolling(graph_.appended, context_.work)) {
+    context_.plan.has_overgrown = context_.plan.changed = true;
+    throw Overreach{"unrolling makes it too large"};
+  }
   // A known test that sees the same constants again will never end the loop.
   std::uint64_t constants = 0;
   context_.spend(slots_.mark() - trail);
@@ -116,14 +129,18 @@ bool Walker::unrolls_further(Loop& loop, TrailMark trail) {
     loop.work_after_first = context_.work;
     loop.departures_after_first = flow_.departures();
     loop.tally_after_first = context_.gain.tally();
+    loop.kept_after_first = loops_kept_;
+    loop.indices_after_first = memory_.known_array_indices();
+    loop.branches_after_first = known_branches_;
   }
   if (flow_.departures() - loop.departures_after_first > kMaxUnrolledDepartures) return false;
-  const UnrollBudget& budget = (control & spv::LoopControlUnrollMask) != 0 ? kRequestedBudget : kUsualBudget;
-  if (graph_.appended - loop.size_after_first > std::max(budget.nodes, loop.facts->allowance)) {
+  // Each iteration leaves an empty node in place of its block.
+  if (graph_.appended - loop.size_after_first >
+      std::max(affordable_nodes(loop) + loop.iterations, loop.facts->allowance)) {
     loop.iteration_size = (graph_.appended - loop.size_before) / loop.iterations;
     return false;
   }
-  return loop.iterations <= budget.iterations && context_.work - loop.work_after_first <= budget.work;
+  return loop.iterations <= kMaxIterations && context_.work - loop.work_after_first <= kMaxUnrollingWork;
 }
 
 // Where the counter picks one of several branches, the loop that stays holds them all, and can be the larger.
@@ -185,6 +202,9 @@ void Walker::finish_iteration() {
     return restart_loop();
   }
   flow_.close_loop(facts.carried);
+  if (loop.iteration_size != 0 && loops_kept_ != loop.kept_before)
+    context_.gain.note_counted_nest(graph_.appended - loop.size_before);
+  ++loops_kept_;
   finish_loop();
 }
 

@@ -56,7 +56,7 @@ Value Memory::declare(Id id, Owner owner) {
   const Value pointee = graph_.info(globals_.resolve(source.type())).element;
   if (source.opcode() == spv::OpVariable && (is_local || source[3] == spv::StorageClassPrivate) &&
       graph_.info(pointee).slots != 0 && (definition.flags & (Definition::kVolatile | Definition::kLinked)) == 0 &&
-      !context_.plan.keeps_in_memory(id)) {
+      !is_verbatim(definition.traits) && !context_.plan.keeps_in_memory(id)) {
     const SlotIndex first = slots_.end();
     const Value initial =
         !is_local && initializer_of(source) != kNone ? globals_.resolve(initializer_of(source)) : kNone;
@@ -181,6 +181,7 @@ Value Memory::chain_in_slots(const Instruction& instruction) {
       for (const Value earlier : graph_.operands(type).first(position)) slot += graph_.info(earlier).slots;
     } else if (info.kind == TypeKind::kArray) {
       slot += position * graph_.info(member).slots;
+      ++known_array_indices_;
     } else {
       path.at(length++) = index;
     }

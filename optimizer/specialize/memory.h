@@ -42,6 +42,8 @@ class Memory {
 
   // Whether `argument` is a constant, or points to slots that hold one.
   [[nodiscard]] bool holds_constant(Value argument);
+  // How often an array in slots has been indexed with a constant.
+  [[nodiscard]] std::size_t known_array_indices() const { return known_array_indices_; }
 
  private:
   Value declare_in_memory(Id id, Owner owner);
@@ -81,6 +83,7 @@ class Memory {
   Buffer<Operand> members_{64};
   std::unordered_map<Value, Value> tables_;  // by contents
   BodyIndex body_{};
+  std::size_t known_array_indices_ = 0;
   bool is_whole_invocation_ = false;
 };
 

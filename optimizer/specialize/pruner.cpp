@@ -2,10 +2,21 @@
 
 #include <numeric>
 
+#include "inspect/varyings.h"
 #include "specialize/metadata.h"
 #include "specialize/sample_loads.h"
 
 namespace whittle::optimizer {
+namespace {
+
+bool is_variable_of_callee(const Program& program, Id id) {
+  const Definition& definition = program.definition(id);
+  if (program.defining(id).opcode() != spv::OpVariable || !definition.is(Definition::kInFunction)) return false;
+  return std::prev(std::ranges::upper_bound(program.functions, definition.offset, {}, &Function::offset))->call_sites !=
+         0;
+}
+
+}  // namespace
 
 Pruner::Pruner(Context& context, Walker& walker)
     : context_(context),
@@ -28,8 +39,24 @@ Pruner::Pruner(Context& context, Walker& walker)
     walker.global(function.id);
     context.gain.note_entry_point(function);
   }
-  if (context.options.entry_point) return;
-  for (const Id id : program_.exports) walker.global(id);
+  if (context.options.entry_point) {
+    release_unread_outputs(entries.front());
+  } else {
+    for (const Id id : program_.exports) walker.global(id);
+  }
+}
+
+// An output that the next stage does not read is like a Private variable: its stores matter only if it is read back.
+void Pruner::release_unread_outputs(std::size_t entry) {
+  const std::optional<Varyings>& read = context_.options.read_outputs;
+  if (!read || !context_.plan.allows(Transformation::kOutputs) || !has_private_outputs(program_, entry)) return;
+  for (const Id id : program_.entries[entry].interface) {
+    if (program_.defining(id)[3] != spv::StorageClassOutput) continue;
+    const Value variable = walker_.global(id);
+    const std::optional<Varyings> taken = varyings_of(program_, graph_, entry, variable);
+    if (taken && (*taken & *read).none() && !graph_[variable].is(Node::kVolatile))
+      graph_[variable].flags |= Node::kUnshareable;
+  }
 }
 
 // Settling one finding may add others.
@@ -64,7 +91,7 @@ void Pruner::complete_phi(Value phi) {
   // Inside a loop, a callee's variable that is not written on every path holds what the last iteration left in it.
   // Mesa's compilers take up to six times as long, and give longer code, if they are told that it is undefined instead.
   const Id source = graph_[phi].source;
-  if (context_.plan.is_tunable && source != kNone && program_.defining(source).opcode() == spv::OpVariable &&
+  if (context_.plan.is_tunable && source != kNone && is_variable_of_callee(program_, source) &&
       is_in_loop(graph_[graph_[phi].parent].parent)) {
     context_.plan.keep_in_memory(source);
   }
@@ -128,6 +155,8 @@ Contents Pruner::prune() {
     for (const Id id : program_.exports) keep(context_.bindings[id]);
   }
   for (const std::size_t index : contents_.entries) keep_per_sample_loads(program_.entries[index]);
+  if (context_.options.entry_point) contents_.read_inputs = find_read_inputs(contents_, contents_.entries.front());
+  contents_.drops_outputs = liveness_.abandon_unread_stores();
   for (const std::size_t index : contents_.entries) keep_interface(program_.entries[index]);
   for (const Id id : program_.pinned) keep(walker_.global(id));
   for (const Id id : program_.workgroup_sizes) keep_workgroup_size(id);
@@ -149,6 +178,7 @@ Contents Pruner::prune() {
   // A walk that went on with a variable wrongly in slots may not need these phis next time.
   if (!context_.plan.changed && !illegal_phis_.empty()) avoid_phis(program_, illegal_phis_, context_.plan);
   contents_.live_count = liveness_.live_count();
+  contents_.phi_operands = liveness_.phi_operands();
   return std::move(contents_);
 }
 

@@ -20,6 +20,7 @@ class Pruner {
     liveness_.keep(value);
     if (settled_ != liveness_.findings().size()) settle_findings();
   }
+  void release_unread_outputs(std::size_t entry);
   void settle_findings();
   void complete_phi(Value phi);
   bool is_in_loop(Value construct);

@@ -8,6 +8,7 @@
 #include "inspect/trace.h"
 #include "ir/print.h"
 #include "specialize/pruner.h"
+#include "specialize/wide_phis.h"
 #include "verify/verify.h"
 
 namespace whittle::optimizer {
@@ -19,9 +20,6 @@ constexpr int kMaxWalks = 6;
 // What is given up, in turn, where a walk overreaches. With all of it, the output has the input's shape.
 constexpr std::array kRetreats{bit(Transformation::kUnroll) | bit(Transformation::kInline),
                                bit(Transformation::kVariables), bit(Transformation::kBranches)};
-
-// Two shaders that compute an Invariant output alike must go on doing so when only one of them is rewritten.
-constexpr std::uint32_t kUnsafeForInvariance = ~(bit(Transformation::kBranches) | bit(Transformation::kDeadCode));
 
 bool has_spec_constants(const Graph& graph) {
   return std::ranges::any_of(graph.globals.all(), [&](Value value) {
@@ -35,6 +33,7 @@ void give_up(Result& result, Result::Status status, Refusal why) {
   result.cause = why.cause;
   result.reason = std::move(why.reason);
   result.words.clear();
+  if (status == Result::Status::kRefused) result.read_inputs.reset();
 }
 
 void write_output(const Contents& contents, const Options& options, Result& result) {
@@ -42,6 +41,7 @@ void write_output(const Contents& contents, const Options& options, Result& resu
   std::optional<std::string> fault = verifies ? find_fault_in_graph(contents.graph) : std::nullopt;
   if (!fault) result.words = write_module(contents, !options.strip_debug);
   if (!fault && verifies) fault = find_fault_in_output(result.words);
+  if (!fault) result.drops_outputs = contents.drops_outputs;
   if (fault) give_up(result, Result::Status::kRefused, {Cause::kUnsound, std::move(*fault)});
 }
 
@@ -53,17 +53,21 @@ std::optional<Result> walk_once(const Program& program, const Options& options, 
   walker.walk_functions();
   const Contents contents = pruner.prune();
 
-  Result result{.status = Result::Status::kOptimized};
+  Result result{.status = Result::Status::kOptimized, .read_inputs = contents.read_inputs};
   result.specializable = (options.keep_unset || program.has_data_spec_constants) && has_spec_constants(context.graph);
   for (const std::size_t entry : contents.entries) {
     if (std::optional<SilentFragment> silent = find_silent_fragment(contents, entry))
       result.silent_fragments.push_back(std::move(*silent));
   }
   if (plan.is_tunable) walker.inlining().choose_shared_functions(contents.live_count);
+  if (plan.is_tunable) avoid_wide_phis(contents, plan);
+  walker.array_loops().learn_from_walk();
   // Keeping more variables in memory only adds to the output, so a walk that shows no gain need not be repeated,
   // unless it has something to report.
-  std::optional<Refusal> objection = options.only_if_gain ? context.gain.objection(contents) : std::nullopt;
-  const bool is_final = objection && plan.shared_functions.empty() && result.silent_fragments.empty() && !options.trace;
+  if (options.only_if_gain || options.only_if_quick_to_validate) result.measures = context.gain.measure(contents);
+  std::optional<Refusal> objection = result.measures ? find_objection(*result.measures, options) : std::nullopt;
+  const bool is_final =
+      objection && !plan.promises_better && result.silent_fragments.empty() && !result.read_inputs && !options.trace;
   if (std::exchange(plan.changed, false) && !is_final) return std::nullopt;
 
   if (options.trace) result.reached = reached_instructions(program, std::move(walker.reached()));
@@ -81,10 +85,13 @@ std::optional<Result> walk_once(const Program& program, const Options& options, 
 }  // namespace
 
 Result specialize(const Program& program, const Options& options) {
-  Plan plan{.disabled = options.disabled | (program.has_invariant ? kUnsafeForInvariance : 0)};
+  // Learning of these from a walk would take a second one.
+  Plan plan{.disabled = options.disabled,
+            .variables_in_memory = {program.result_pointers.begin(), program.result_pointers.end()}};
   std::size_t retreats = 0;
   for (int walks = 1;; ++walks) {
     plan.is_tunable = walks == 1;
+    plan.promises_better = false;
     plan.is_exhausted = walks > kMaxWalks;
     if (plan.is_exhausted) plan.disabled |= bit(Transformation::kVariables);
     try {

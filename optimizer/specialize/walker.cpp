@@ -22,6 +22,7 @@ Walker::Walker(Context& context)
       memory_(context, globals_, builder_, slots_, debug_ ? &*debug_ : nullptr),
       flow_(context, slots_),
       inlining_(context),
+      array_loops_(context, builder_, slots_, memory_, flow_),
       phi_slots_(program_.definitions.size()),
       escape_slots_(program_.definitions.size()),
       result_slots_(program_.functions.size()),
@@ -85,8 +86,9 @@ void Walker::walk_function(BodyIndex body) {
   }
   if (function.begin == function.end) return;
 
-  memory_.start_function(body, function.is_entry && function.call_sites == 0 &&
-                                   !program_.definitions[function.id].is(Definition::kLinked));
+  const bool is_whole_invocation =
+      function.is_entry && function.call_sites == 0 && !program_.definitions[function.id].is(Definition::kLinked);
+  memory_.start_function(body, is_whole_invocation);
   if (debug_) debug_->start_function();
   graph_.bodies[body].head = head;
   if (!function.is_entry) graph_[head].flags |= Node::kMayRepeat;
@@ -94,6 +96,9 @@ void Walker::walk_function(BodyIndex body) {
   calls_.assign(1, {.function = index, .path = mix(1, index.number())});
   frames_.assign(1, {});
   next_ = function.begin;
+  if (is_whole_invocation &&
+      (context_.options.entry_point || (program_.entries.size() == 1 && program_.exports.empty())))
+    array_loops_.initialize_private_arrays(globals_);
   // Each call of a function that is not expanded has been counted in full.
   const GainModel::Tally tally = context_.gain.tally();
   for (; !frames_.empty(); finish_arm()) walk_while_reachable();
@@ -203,21 +208,31 @@ void Walker::walk_debug(const Step& step) {
 // Out of line, so that the common steps need few registers.
 [[gnu::noinline]] void Walker::walk_memory_access(const Step& step) {
   const Instruction instruction = decode(step);
+  if (graph_[instruction.operands[0]].op == kOpSlotPointer) context_.gain.note_local_access();
   if (step.kind == StepKind::kLoad) return bind(step, memory_.load(instruction));
   if (step.kind == StepKind::kAccessChain) return bind(step, memory_.access_chain(instruction));
-  step.kind == StepKind::kStore ? memory_.store(instruction) : memory_.copy(instruction);
+  const Operands operands = instruction.operands;
+  if (step.kind == StepKind::kStore) {
+    if (operands.size() > 2 || !array_loops_.store(operands[0], operands[1])) memory_.store(instruction);
+  } else if (operands.size() > 2 || !array_loops_.copy(operands[0], operands[1])) {
+    memory_.copy(instruction);
+  }
 }
 
 [[gnu::always_inline]] inline void Walker::walk_load(const Step& step) {
   const InstructionView source = program_.at(step.offset);
   const Value held = source.words().size() == 4 ? memory_.load_plainly(value(source.id(3))) : kNone;
-  held != kNone ? bind(step, held) : walk_memory_access(step);
+  if (held == kNone) return walk_memory_access(step);
+  context_.gain.note_local_access();
+  bind(step, held);
 }
 
 [[gnu::always_inline]] inline void Walker::walk_store(const Step& step) {
   const InstructionView source = program_.at(step.offset);
   const Value pointer = value(source.id(1));
-  if (source.words().size() != 3 || !memory_.store_plainly(pointer, value(source.id(2)))) walk_memory_access(step);
+  if (source.words().size() != 3 || !memory_.store_plainly(pointer, value(source.id(2))))
+    return walk_memory_access(step);
+  context_.gain.note_local_access();
 }
 
 [[gnu::always_inline]] inline void Walker::walk_step(const Step& step) {
@@ -242,7 +257,9 @@ void Walker::walk_debug(const Step& step) {
     case StepKind::kInitialize: {
       const InstructionView variable = program_.at(step.offset);
       const Value pointer = value(variable.result());
-      return memory_.initialize(pointer, global(initializer_of(variable)), frames_.size() == 1);
+      const Value initializer = global(initializer_of(variable));
+      if (!array_loops_.store(pointer, initializer)) memory_.initialize(pointer, initializer, frames_.size() == 1);
+      return;
     }
     case StepKind::kCall:
       return walk_call(step);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "specialize/array_loops.h"
 #include "specialize/flow.h"
 #include "specialize/inlining.h"
 #include "specialize/memory.h"
@@ -27,6 +28,7 @@ class Walker {
   void walk_functions();
 
   Inlining& inlining() { return inlining_; }
+  ArrayLoops& array_loops() { return array_loops_; }
   // The offsets of the steps that were walked, if the options ask for a trace.
   std::vector<Offset>& reached() { return reached_; }
 
@@ -65,6 +67,7 @@ class Walker {
     GainModel::Tally tally_before;
     std::uint32_t size_before = 0;
     std::uint32_t unknown_depth = 0;
+    std::size_t kept_before = 0;
     std::uint32_t walks = 0;
     bool has_lost_back_edge = false;
     // While it is being unrolled.
@@ -75,6 +78,9 @@ class Walker {
     std::size_t work_after_first = 0;
     std::size_t departures_after_first = 0;
     GainModel::Tally tally_after_first;
+    std::size_t kept_after_first = 0;
+    std::size_t indices_after_first = 0;
+    std::size_t branches_after_first = 0;
     std::uint32_t iteration_size = 0;  // on average, if unrolling was given up for its size
     // While it stays.
     bool has_body = false;
@@ -126,6 +132,7 @@ class Walker {
   void restart_loop();
   void finish_loop();
   void finish_iteration();
+  [[nodiscard]] std::uint32_t affordable_nodes(const Loop& loop) const;
   [[nodiscard]] bool unrolls_further(Loop& loop, TrailMark trail);
   [[nodiscard]] bool is_worth_unrolling_after_all(const Loop& loop) const;
   bool find_carried(Loop& loop, TrailMark trail);
@@ -140,6 +147,7 @@ class Walker {
   Memory memory_;
   Flow flow_;
   Inlining inlining_;
+  ArrayLoops array_loops_;
 
   SparseTable<Id, SlotIndex> phi_slots_;
   SparseTable<Id, SlotIndex> escape_slots_;
@@ -154,6 +162,9 @@ class Walker {
   StepIndex next_{};
   BodyIndex body_{};
   std::uint32_t unknown_depth_ = 0;  // open ifs and switches whose conditions are not known
+  // These two also count what was taken back.
+  std::size_t loops_kept_ = 0;
+  std::size_t known_branches_ = 0;
   bool folds_branches_;
 };
 

@@ -174,10 +174,10 @@ TEST_F(DriverCache, AnyOneAllocationMayFail) {
 }
 #endif
 
-TEST_F(DriverCache, ARecordingHoldsTheCallOnce) {
+TEST_F(DriverCache, IsNotAskedWhileRecordingSoThatTheStagesHaveTheirFinalNames) {
   set("record", home / "recording");
   create({info(1)});
-  ASSERT_THAT(calls(), SizeIs(2));
+  ASSERT_THAT(calls(), SizeIs(1));
   restart();
   EXPECT_EQ(occurrences(read_file(home / "recording"), "\"route\""), 1U);
 }

@@ -1,4 +1,4 @@
-// Whether rewriting pays: the verdict after the walk, and the forecast before any analysis.
+// Whether rewriting pays: the verdict after the walk, and the screening before any analysis.
 #include <random>
 
 #include "harness.h"
@@ -16,127 +16,124 @@ Code with_work(std::string source) {
                  source);
 }
 
-bool gains(const Code& code, const Values& values) {
-  return Module::analyse(code).specialize({.values = values, .only_if_gain = true}).status ==
+bool gains(const Code& code, const Values& values = {}, Compiler compiler = Compiler::kUnknown) {
+  return Module::analyse(code).specialize({.values = values, .only_if_gain = true, .compiler = compiler}).status ==
          Result::Status::kOptimized;
 }
 
+std::uint64_t measure(const Code& code, std::string_view name) {
+  const Result result = Module::analyse(code).specialize({.only_if_gain = true});
+  return result.measures.value().at(std::ranges::find(kMeasureNames, name) - kMeasureNames.begin());
+}
+
+constexpr std::array kCompilers{Compiler::kRadv, Compiler::kAnv, Compiler::kNvk, Compiler::kTurnip,
+                                Compiler::kLavapipe};
+
 TEST(Gain, IsExpectedOnlyWhereMuchIsDead) {
   const Code code = with_work("void main() { if (ON) { WORK } }");
+  EXPECT_TRUE(may_gain(code));
   EXPECT_TRUE(gains(code, {{0, 0}}));
   EXPECT_FALSE(gains(code, {{0, 1}}));
 }
 
-TEST(Gain, IsNotExpectedWhereTheOutputWouldBeSlowToValidateOrCompile) {
+TEST(Gain, IsExpectedWithoutConstantsFromLocalsCallsAndUnusedResults) {
+  for (const std::string& source : {
+           "void main() { uint x = data[0];" + repeat("uint v# = data[#] * x; if (v# > x) data[@] = v#;", 500) + "}",
+           "uint same(uint x) { return x; } void main() { uint x = data[0];" + repeat("x = same(x);", 300) +
+               "data[0] = x; }",
+           "void main() {" + repeat("uint unused# = data[#] * data[@];", 300) + "}",
+       }) {
+    EXPECT_TRUE(may_gain(compute(source))) << source;
+    EXPECT_TRUE(gains(compute(source), {}, Compiler::kRadv)) << source;
+  }
+}
+
+TEST(Gain, AnUnknownCompilerGetsOnlyWhatPaysOnEveryKnownOne) {
+  int disputed = 0;
+  for (int dead = 0; dead <= 300; dead += 20) {
+    const Code code = with_work("void main() { WORK if (!ON) {" + repeat("data[#] += data[@];", dead) + "} }");
+    const auto votes = std::ranges::count_if(kCompilers, [&](Compiler each) { return gains(code, {}, each); });
+    EXPECT_EQ(gains(code), votes == std::ssize(kCompilers)) << dead;
+    disputed += votes != 0 && votes != std::ssize(kCompilers) ? 1 : 0;
+  }
+  EXPECT_GT(disputed, 0);
+}
+
+TEST(Gain, TheMeasuresCountEachCallButEachLoopOnce) {
+  const auto around = [](const std::string& call) {
+    return compute("void f() { uint a = data[0]; data[1] = a; } void main() {" + call + "}");
+  };
+  EXPECT_EQ(measure(around("f();"), "local_accesses"), 2);
+  EXPECT_EQ(measure(around("f(); f(); f();"), "local_accesses"), 6);
+  EXPECT_EQ(measure(around("f(); f(); f();"), "calls"), 3);
+  EXPECT_EQ(measure(around("for (uint i = 0; i < 3; ++i) f();"), "calls"), 1);
+  EXPECT_EQ(measure(around("for (uint i = 0; i < data[2]; ++i) f();"), "calls"), 1);
+}
+
+TEST(Gain, DeepNestingCountsAgainstARewriteAndAStallRulesItOut) {
   const auto beside_dead_work = [](const std::string& code) {
-    return gains(with_work("void main() { uint x = data[1];" + code + "if (ON) { WORK WORK } }"), {{0, 0}});
+    return with_work("void main() { uint x = data[1];" + code + "if (!ON) { WORK WORK } }");
   };
-  const auto variables_in_switch = [](int count) {
-    return repeat("uint r# = 0;", count) + "switch (x) {" + repeat("case #: r# = data[2]; break;", count) + "}" +
-           repeat("data[#] = r#;", count);
+  const auto ladder = [&](int depth) {
+    return beside_dead_work(repeat("if (x == #) data[#] = 1; else ", depth) + ";");
   };
-  EXPECT_TRUE(beside_dead_work(repeat("if (x == #) data[#] = 1;", 100)));
-  EXPECT_FALSE(beside_dead_work(repeat("if (x == #) data[#] = 1; else ", 100) + ";"));
-  EXPECT_TRUE(beside_dead_work(variables_in_switch(8)));
-  EXPECT_FALSE(beside_dead_work(variables_in_switch(100)));
+  EXPECT_TRUE(gains(beside_dead_work(repeat("if (x == #) data[#] = 1;", 100))));
+  EXPECT_FALSE(gains(ladder(100)));
+  const Options always{.only_if_quick_to_validate = true};
+  EXPECT_EQ(Module::analyse(ladder(100)).specialize(always).status, Result::Status::kOptimized);
+  EXPECT_THAT(Module::analyse(ladder(200)).specialize(always).reason, HasSubstr("validating it would stall"));
 }
 
-TEST(Gain, IsExpectedWithoutConstantsFromManyVariablesInManyBlocks) {
-  const Code branching = compute("void main() { uint x = data[0];" +
-                                 repeat("uint v# = data[#] * x; if (v# > x) data[@] = v#;", 500) + "}");
-  EXPECT_TRUE(may_gain(branching));
-  EXPECT_TRUE(gains(branching, {}));
-  EXPECT_FALSE(may_gain(compute("void main() {" + repeat("if (data[#] > 1) data[@] *= data[#];", 500) + "}")));
-  EXPECT_FALSE(may_gain(
-      compute("void main() { uint x = data[0];" + repeat("uint v# = data[#] * x; data[@] = v# + x;", 700) + "}")));
-}
-
-TEST(Forecast, FindsEachWayInWhichAConstantLeavesCodeDead) {
-  for (const char* source : {
-           "void main() { if (ON) { WORK } }",
-           "void main() { if (!ON) return; WORK }",
-           "void main() { if (ON && data[0] > 1) { WORK } }",
-           "void main() { if (data[0] > 1 && ON) { WORK } }",
-           "void main() { if ((data[0] & N) != 0) { WORK } }",
-           "void main() { if (max(float(N), 0.0) > 0.5) { WORK } }",
-           "void main() { switch (N) { case 0: break; default: WORK } }",
-           "void main() { for (uint i = 0; i < N; ++i) { WORK } }",
-           "void main() { for (uint i = 0; i < data[0]; ++i) { if (!ON) continue; WORK } }",
-           "void main() { do { if (!ON) break; WORK } while (false); }",
-           "void main() { bool on = data[0] > 1; if (!ON) on = false; if (on) { WORK } }",
-           "void main() { uvec2 v = uvec2(data[0], N); if (v.y != 0) { WORK } }",
-           "struct S { uint x; bool on; }; void main() { S s; s.on = ON; s.x = data[0]; if (s.on) { WORK } }",
-           "void f() { WORK } void main() { if (ON) f(); }",
-           "bool on() { return ON; } void main() { if (on()) { WORK } }",
-           "void f(bool on) { if (on) { WORK } } void main() { f(ON); }",
-           "void f(bool on) { if (on) { WORK } } void main() { f(data[0] > 1); f(ON); f(ON); f(ON); }",
-           "void get(out bool on) { on = ON; } void main() { bool on; get(on); if (on) { WORK } }",
-           "void get(out bool on) { on = ON; } void main() { bool a, b; get(a); get(b); if (b) { WORK } }",
-           "bool on; void set() { on = ON; } void f() { if (on) { WORK } } void main() { set(); f(); }",
-       }) {
-    const Code code = with_work(source);
-    ASSERT_TRUE(gains(code, {{0, 0}, {1, 0}})) << source;
-    EXPECT_TRUE(may_gain(code)) << source;
+TEST(Growth, VariablesThatFewOfManyPathsWriteStayInMemory) {
+  const auto with_variables = [](int count, const std::string& before, const std::string& each,
+                                 const std::string& after) {
+    return compute("void main() { uint x = data[1], sum = 0;" + repeat("uint r# = 1;", count) + before +
+                   repeat(each, count) + after + repeat("sum += r#;", count) + "data[0] = sum; }");
+  };
+  for (const int count : {4, 40}) {
+    for (const Code& code :
+         {with_variables(count, "switch (x) {", "case #: r# = data[7]; break;", "}"),
+          with_variables(count, "", "if (x == #) r# = data[7]; else ", ";"),
+          with_variables(count, "while (data[2] > 0) {", "if (x < #) break; r# = data[4];", "break; }")}) {
+      const Optimized out = optimize_and_run(code, count + 6);
+      EXPECT_LT(out.result.words.size(), code.size()) << count;
+      EXPECT_EQ(out.count("OpVariable %_ptr_Function") != 0, count > 4) << count;
+    }
   }
 }
 
-TEST(Forecast, RulesOutCodeThatNoConstantDecides) {
-  for (const char* source : {
-           "void main() { data[N] = 1; WORK }",
-           "void main() { if (ON) data[0] = 1; WORK }",
-           "void main() { if (data[0] > N) { WORK } }",
-           "void main() { if (data[0] > 1 || data[1] > N) { WORK } }",
-           "void main() { uint x = N; x = data[0]; if (x > 1) { WORK } }",
-           "void main() { for (uint i = 0; i < 4; ++i) { WORK } data[N] = 1; }",
-           "void main() { for (uint i = 0; i < data[0]; ++i) { if (ON) break; } WORK }",
-           "void f(uint x) { if (x > 1) { WORK } } void main() { f(data[N]); }",
-           "void f() { if (ON) return; data[0] = 1; } void main() { f(); WORK }",
-           "void unused() { if (ON) { WORK } } void main() { data[N] = 1; }",
-       }) {
-    EXPECT_FALSE(may_gain(with_work(source))) << source;
-  }
-}
-
-TEST(Forecast, ALoopCountsAsStayingUnlessItsBoundMayBeZero) {
-  const Code counted = with_work("void main() { for (uint i = 0; i < 2 * N; ++i) { WORK } }");
-  EXPECT_TRUE(may_gain(counted, true));
-  EXPECT_FALSE(may_gain(counted, false));
-  EXPECT_TRUE(may_gain(with_work("void main() { for (uint i = 0; i < (N & 3); ++i) { WORK } }"), false));
-  EXPECT_TRUE(may_gain(
-      with_work("layout(constant_id = 2) const uint M = 0; void main() { for (uint i = 0; i < M; ++i) { WORK } }"),
-      false));
-}
-
-TEST(Forecast, APhiOfConstantsIsKnownOnlyIfAConstantChoosesBetweenThem) {
-  const auto choosing_by = [](const std::string& condition) {
-    return assembled({.annotations = "OpDecorate %on SpecId 0",
-                      .globals = "%on = OpSpecConstantTrue %bool",
-                      .body = "%given = OpIEqual %bool %in %u1 OpSelectionMerge %chosen None OpBranchConditional " +
-                              condition +
-                              " %arm %chosen %arm = OpLabel OpBranch %chosen %chosen = OpLabel "
-                              "%flag = OpPhi %bool %true %arm %false %entry "
-                              "OpSelectionMerge %end None OpBranchConditional %flag %work %end %work = OpLabel " +
-                              repeat("OpStore %out %in ", 600) + "OpBranch %end %end = OpLabel OpReturn"});
+TEST(Growth, ALoopIsUnrolledOnlyWhereThatPaysWhateverItsHint) {
+  const auto loops_left = [](const std::string& code) {
+    return optimize(
+               compute("#extension GL_EXT_control_flow_attributes : require\nvoid main() { uint a[16];" + code + "}"))
+        .count("OpLoopMerge");
   };
-  EXPECT_TRUE(may_gain(choosing_by("%on")));
-  EXPECT_FALSE(may_gain(choosing_by("%given")));
+  for (const std::string hint : {"", "[[unroll]] "}) {
+    const std::string loop = hint + "for (uint i = 0; i < 16; ++i) ";
+    EXPECT_EQ(loops_left(loop + "data[i] *= data[0];"), 1);
+    EXPECT_EQ(loops_left(loop + "a[i] = data[i]; data[0] = a[3];"), 0);
+    EXPECT_EQ(loops_left(loop + "if ((i & 1) == 0) data[i] *= data[0];"), 0);
+  }
+  EXPECT_EQ(loops_left("for (uint i = 0; i < 3; ++i) data[i] = 1;"), 0);
+  EXPECT_EQ(loops_left("for (uint i = 0; i < 3; ++i) while (data[i] > 1) --data[i];"), 2);
+  EXPECT_EQ(loops_left("for (uint i = 0; i < 1; ++i) while (data[i] > 1) --data[i];"), 1);
 }
 
-TEST(Forecast, SmallOrPlainModulesAreNotEvenScanned) {
+TEST(Growth, ManySmallLoopsDoNotAddUpToALargeOutput) {
+  const Code code = compute("void main() { uint a[16];" + repeat("a[#] = #;", 16) +
+                            repeat("for (uint i = 0; i < 16; ++i) data[0] += a[i];", 40) + "}");
+  EXPECT_LT(optimize_and_run(code, 40 * 120).result.words.size(), code.size());
+}
+
+TEST(Screening, SmallModulesAreNotEvenAnalysed) {
   EXPECT_FALSE(may_gain(with_work("void main() { if (ON) data[0] = 1; }")));
-  const std::string work = repeat("data[#] *= data[@];", 300);
-  EXPECT_FALSE(may_gain(compute("void main() {" + work + "}")));
-  EXPECT_TRUE(may_gain(compute("void f(bool on) { if (on) {" + work + "} } void main() { f(false); }")));
+  EXPECT_FALSE(may_gain(compute("shared uint a[1000]; void main() { a[data[0]] = 1; }")));
+  EXPECT_TRUE(may_gain(compute("shared uint a[1000], b[1000]; void main() { a = b; }")));
   EXPECT_FALSE(may_gain(Code(5000)));
   EXPECT_FALSE(may_gain({}));
 }
 
-TEST(Forecast, ACallTreeThatDoublesIsReadOnce) {
-  EXPECT_TRUE(may_gain(with_work("void f0(uint k) { if (ON) { WORK } }" +
-                                 repeat("void f@(uint k) { f#(k); f#(1); }", 90) + "void main() { f90(data[0]); }")));
-}
-
-TEST(Forecast, TakesCorruptModules) {
+TEST(Screening, TakesCorruptModules) {
   const Code good = with_work(
       "void f(inout uint x) { for (; x < N; ++x) data[x] = 1; }"
       "void main() { uint x = 1; if (ON) { WORK } " +
@@ -149,7 +146,7 @@ TEST(Forecast, TakesCorruptModules) {
     promising += may_gain(code) ? 1 : 0;
   }
   EXPECT_GT(promising, 100);
-  EXPECT_LT(promising, 1900);
+  EXPECT_LT(promising, 2000);
 }
 
 }  // namespace

@@ -155,17 +155,6 @@ TEST(Interface, EachEntryPointStartsWithFreshPrivateVariables) {
   EXPECT_THAT(two.text, ContainsRegex("OpStore %[0-9]+ %uint_2"));
 }
 
-TEST(Precision, AnInvariantShaderOnlyLosesDeadCodeAndIsNotWorthRewriting) {
-  const Code code = shader(Stage::kVertex, "",
-                           "invariant gl_Position; void main() { float a = 2; gl_Position = vec4(a * 4); if (OFF) {" +
-                               repeat("gl_Position *= gl_Position.x + #;", 500) + "} }");
-  const Optimized out = optimize(code);
-  EXPECT_EQ(out.count("OpFMul"), 1);
-  EXPECT_EQ(out.count("OpStore %a"), 1);
-  EXPECT_EQ(out.count("OpFAdd"), 0);
-  EXPECT_THAT(Module::analyse(code).specialize({.only_if_gain = true}).reason, HasSubstr("Invariant"));
-}
-
 TEST(Precision, FloatsFoldOnlyWhereExact) {
   const auto remains = [](const std::string& a, const std::string& b, const std::string& op) {
     return optimize(fragment("void main() { float a = " + a + ", b = " + b + "; color = vec4(a " + op + " b); }"))
@@ -414,7 +403,7 @@ TEST(Memory, AForwardPointerIsCompleteBeforeAConstantOfItsType) {
 TEST(Memory, AnIndexThatFoldsOutOfRangeChangesNothingElse) {
   const Optimized out = optimize_and_run(compute(R"(
       void main() { uint a[2] = uint[](5, 6); uvec2 v = uvec2(data[3]);
-                    for (int i = -1; i < 4; ++i) if (i >= int(data[8]) - 8 && i < int(data[2])) data[0] += a[i] + v[i]; })"),
+                    for (int i = -1; i < 4; ++i) if (i != 7) if (i >= int(data[8]) - 8 && i < int(data[2])) data[0] += a[i] + v[i]; })"),
                                          17);
   EXPECT_EQ(out.count("OpLoopMerge") + out.count("OpUnreachable"), 0);
 }

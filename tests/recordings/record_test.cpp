@@ -100,6 +100,9 @@ class RecordingLayer : public LayerTest {
 };
 
 TEST_F(RecordingLayer, HasAProbeOfTheCacheOnlyIfItHits) {
+  VkPhysicalDeviceVulkan13Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                            .pipelineCreationCacheControl = VK_TRUE};
+  options.device_next = &features;
   const VkComputePipelineCreateInfo info = compute_info(branching_shader());
   VkComputePipelineCreateInfo probe = info;
   probe.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;

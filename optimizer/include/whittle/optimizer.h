@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -39,13 +40,36 @@ struct SpecValue {
   std::uint64_t bits = 0;  // bits above the constant's size are ignored; any non-zero value is a true boolean
 };
 
-enum class Transformation : std::uint8_t { kFold, kBranches, kInline, kVariables, kUnroll, kShare, kDeadCode };
+enum class Transformation : std::uint8_t {
+  kFold,
+  kBranches,
+  kInline,
+  kVariables,
+  kUnroll,
+  kShare,
+  kDeadCode,
+  kOutputs,
+  kArrayLoops,
+};
 
 // Indexed by Transformation.
-inline constexpr std::array<std::string_view, 7> kTransformationNames = {"fold",   "branches", "inline",   "variables",
-                                                                         "unroll", "share",    "dead-code"};
+inline constexpr std::array<std::string_view, 9> kTransformationNames = {
+    "fold", "branches", "inline", "variables", "unroll", "share", "dead-code", "outputs", "array-loops"};
 
 constexpr std::uint32_t bit(Transformation transformation) { return 1U << static_cast<unsigned>(transformation); }
+
+// Some of the values that one stage passes to the next, by bit 4 * Location + Component. Built-ins are not among them.
+using Varyings = std::bitset<256>;
+
+// The shader compilers for which the gain of a rewrite has been measured. All are Mesa's.
+enum class Compiler : std::uint8_t { kUnknown, kRadv, kAnv, kNvk, kTurnip, kLavapipe };
+
+// The counts from which that gain is predicted. docs/gain.md explains them; they may change in any release.
+inline constexpr auto kMeasureNames =
+    std::to_array<std::string_view>({"words", "dead_steps", "walked_steps", "local_accesses", "calls",
+                                     "variable_visits", "removed_loops", "loop_visits", "array_parts", "stages",
+                                     "nodes", "called_steps", "phi_operands", "counted_nests", "span", "nesting"});
+using Measures = std::array<std::uint64_t, kMeasureNames.size()>;
 
 struct Options {
   // An index into Module::entry_points(). Without one, every entry point and exported function is kept.
@@ -66,6 +90,12 @@ struct Options {
   bool verify = false;
   // Fills Result::ir.
   bool dump_ir = false;
+  // With `entry_point`: all that the next stage reads. Other outputs stay declared, but need not be written.
+  std::optional<Varyings> read_outputs;
+  // For `only_if_gain`. With kUnknown, the rewrite must pay on every one of the others.
+  Compiler compiler = Compiler::kUnknown;
+  // Gives kNoGain if the output is nested so deeply that SPIRV-Tools would take over 50 ms to validate it.
+  bool only_if_quick_to_validate = false;
 };
 
 // Why there is no output. Branch on this; the text that goes with it is for people, and may change.
@@ -77,7 +107,6 @@ enum class Cause : std::uint8_t {
   kBadOptions,     // there is no such entry point, or a constant is given twice
   kBadValues,      // these values make it invalid
   kUnsound,        // see Options::verify; unless the input is invalid, Whittle is at fault
-  kInvariant,      // with kNoGain: it has an Invariant output
   kLittleGain,     // with kNoGain: too little of it is dead
 };
 
@@ -114,10 +143,17 @@ struct Result {
   Cause cause = Cause::kNone;  // unless kOptimized
   // The optimizer's view of the input and of the output, as text for people. Its format may change.
   std::string ir;
+  // With Options::entry_point, unless kRefused: the inputs that the stage may read from the one before it with these
+  // values, whether it is rewritten or not. Nothing if that is unknown.
+  std::optional<Varyings> read_inputs;
+  // Whether `words` suits only a next stage that reads no more than Options::read_outputs.
+  bool drops_outputs = false;
+  // With either of the options that begin with `only_if`, unless kRefused.
+  std::optional<Measures> measures;
 };
 
-// Whether some specialization of these words is likely to gain, from a scan that is far cheaper than trying. Pass false
-// if none of the values is zero: a loop that they bound then counts as code that stays.
+// False if the module is too small for any rewrite to pay. It reads little more than the module's declarations.
+// The second parameter makes no difference.
 bool may_gain(std::span<const std::uint32_t> words, bool any_zero = true);
 
 // Whether a fragment module plainly writes a whole colour output, discards, or writes depth or storage, whatever its

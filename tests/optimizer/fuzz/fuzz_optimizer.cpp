@@ -27,7 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                            .verify = true,
                            .dump_ir = chosen(15)};
   if (chosen(7)) options.entry_point = 0;
-  whittle::may_gain(words, chosen(3));
+  if (chosen(3)) options.read_outputs = whittle::Varyings(choices >> 16U);
+  whittle::may_gain(words);
   whittle::plainly_has_effect(words);
 
   const whittle::Result result = module.specialize(options);
