@@ -69,6 +69,7 @@ struct Stage {
   // The stages after and before it, by their places among the call's stages, if they can only ever be used together.
   std::optional<std::size_t> reader;
   std::optional<std::size_t> writer;
+  bool has_rewritten_reader = false;
   std::optional<Varyings> read_outputs;  // by the next stage, once that is known
 
   std::uint32_t disabled = 0;  // bit() of each Transformation to switch off

@@ -21,16 +21,18 @@ Options options_for(const Workshop& workshop, const Stage& stage) {
           .only_if_gain = settings.rewrite == Rewrite::kAuto,
           .disabled = stage.disabled,
           .compiler = workshop.compiler,
+          .beside_a_rewrite = stage.has_rewritten_reader,
           .only_if_quick_to_validate = true};
 }
 
 // Everything that can change a ruling, apart from Whittle's build, which the cache adds.
 Digest cache_key(const Workshop& workshop, const Stage& stage) {
   const Options options = options_for(workshop, stage);
-  const std::array parts = {stage.linked_content(), workshop.validator.identity(),
-                            Digest{.high = options.disabled,
-                                   .low = (options.strip_debug ? 1U : 0U) | (options.only_if_gain ? 2U : 0U) |
-                                          static_cast<unsigned>(options.compiler) << 2U}};
+  const std::array parts = {
+      stage.linked_content(), workshop.validator.identity(),
+      Digest{.high = options.disabled,
+             .low = (options.strip_debug ? 1U : 0U) | (options.only_if_gain ? 2U : 0U) |
+                    (options.beside_a_rewrite ? 4U : 0U) | static_cast<unsigned>(options.compiler) << 3U}};
   return digest(std::as_bytes(std::span(parts)));
 }
 
@@ -58,14 +60,16 @@ bool is_worth_trying(const Settings& settings, std::span<const Stage> stages, co
 void decide_quickly(const Workshop& workshop, std::span<const Stage> stages, Stage& stage) {
   const Settings& settings = workshop.settings;
   if (settings.rewrite == Rewrite::kNever) stage.skip(because<Why::kRewriteNever>());
-  if (stage.decided) return;
-  if (!is_worth_trying(settings, stages, stage)) {
+  if (stage.decided || (stage.reader && !stages[*stage.reader].decided)) return;
+  if (stage.reader) {
+    stage.read_outputs = stages[*stage.reader].ruling.read_inputs;
+    stage.has_rewritten_reader = stages[*stage.reader].ruling.outcome == Outcome::kOptimized;
+  }
+  if (!stage.has_rewritten_reader && !is_worth_trying(settings, stages, stage)) {
     stage.ruling = {.outcome = Outcome::kUnchanged, .reason = because<Why::kLittleGainExpected>()};
     stage.decided = true;
     return;
   }
-  if (stage.reader && !stages[*stage.reader].decided) return;
-  if (stage.reader) stage.read_outputs = stages[*stage.reader].ruling.read_inputs;
   recall(workshop, stage);
 }
 

@@ -43,7 +43,7 @@ bool GainModel::is_worth_unrolling(std::size_t nodes, std::size_t work) const {
   return nodes <= input_steps_ + kSpareSteps && work <= kMaxWorkPerStep * input_steps_ + kSpareWork;
 }
 
-Measures GainModel::measure(const Contents& contents) const {
+Measures GainModel::measure(const Contents& contents, const Options& options) const {
   const std::size_t walked = std::min(tally_.steps, input_steps_);
   const std::size_t called = std::min(tally_.called_steps, input_steps_ - walked);
   const Shape shape = measure_shape(contents.graph);
@@ -56,7 +56,7 @@ Measures GainModel::measure(const Contents& contents) const {
           tally_.removed_loops,
           std::uint64_t{tally_.removed_loops} * walked / kProductUnit,
           tally_.array_parts,
-          1,
+          options.beside_a_rewrite ? 0U : 1U,
           contents.live_count,
           called,
           contents.phi_operands,

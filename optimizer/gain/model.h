@@ -41,7 +41,7 @@ class GainModel {
   // False once the output has outgrown the input, or the walk has taken a noticeable part of the driver's time.
   [[nodiscard]] bool is_worth_unrolling(std::size_t nodes, std::size_t work) const;
 
-  [[nodiscard]] Measures measure(const Contents& contents) const;
+  [[nodiscard]] Measures measure(const Contents& contents, const Options& options) const;
 
  private:
   std::size_t input_steps_ = 0;  // of the entry points, with every call expanded

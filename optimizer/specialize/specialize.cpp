@@ -64,7 +64,8 @@ std::optional<Result> walk_once(const Program& program, const Options& options, 
   walker.array_loops().learn_from_walk();
   // Keeping more variables in memory only adds to the output, so a walk that shows no gain need not be repeated,
   // unless it has something to report.
-  if (options.only_if_gain || options.only_if_quick_to_validate) result.measures = context.gain.measure(contents);
+  if (options.only_if_gain || options.only_if_quick_to_validate)
+    result.measures = context.gain.measure(contents, options);
   std::optional<Refusal> objection = result.measures ? find_objection(*result.measures, options) : std::nullopt;
   const bool is_final =
       objection && !plan.promises_better && result.silent_fragments.empty() && !result.read_inputs && !options.trace;

@@ -100,6 +100,18 @@ TEST_F(Linking, EachFormOfAStageIsDumpedUnderANameOfItsOwn) {
             2);
 }
 
+TEST_F(Linking, ByDefaultASmallStageIsTriedOnlyBesideARewrite) {
+  set("rewrite", std::nullopt);
+  create_with(stages(reads_first));
+  std::string long_source = kFragment;
+  for (int i = 0; i < 300; ++i) long_source.insert(long_source.size() - 1, "if (SECOND) colour *= colour + first;");
+  fragment = compile_glsl(long_source, Stage::kFragment);
+  create_with(stages(reads_first));
+  EXPECT_EQ(report().at(0).why, "little-gain-expected");
+  EXPECT_NE(report().at(2).why, "little-gain-expected");
+  EXPECT_EQ(report().at(3).outcome, "optimized");
+}
+
 TEST_F(Linking, ThePicturesAreTheSame) {
   use_validated_lavapipe();
   EXPECT_THAT(draw({stages(reads_first)}), Each(kRed));

@@ -94,6 +94,8 @@ struct Options {
   std::optional<Varyings> read_outputs;
   // For `only_if_gain`. With kUnknown, the rewrite must pay on every one of the others.
   Compiler compiler = Compiler::kUnknown;
+  // For `only_if_gain`: another stage of the pipeline is rewritten anyway, and bears the cost of starting to validate.
+  bool beside_a_rewrite = false;
   // Gives kNoGain if the output is nested so deeply that SPIRV-Tools would take over 50 ms to validate it.
   bool only_if_quick_to_validate = false;
 };
