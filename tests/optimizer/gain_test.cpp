@@ -129,6 +129,8 @@ TEST(Screening, SmallModulesAreNotEvenAnalysed) {
   EXPECT_FALSE(may_gain(with_work("void main() { if (ON) data[0] = 1; }")));
   EXPECT_FALSE(may_gain(compute("shared uint a[1000]; void main() { a[data[0]] = 1; }")));
   EXPECT_TRUE(may_gain(compute("shared uint a[1000], b[1000]; void main() { a = b; }")));
+  EXPECT_TRUE(may_gain(compute("shared uint a[16][8], b[16][8]; void main() { a = b; }")));
+  EXPECT_FALSE(may_gain(compute("shared uint a[16][7], b[16][7]; void main() { a = b; }")));
   EXPECT_FALSE(may_gain(Code(5000)));
   EXPECT_FALSE(may_gain({}));
 }
