@@ -67,7 +67,9 @@ class Slicer {
     const Offset offset = program_.definitions[id].offset;
     return offset != kNone ? program_.at(offset).opcode() : Word{spv::OpNop};
   }
+  // Refuses an id that nothing defines.
   [[nodiscard]] Id root_of(Id pointer) const {
+    static_cast<void>(program_.definition(pointer));
     return pointers_[pointer].root != kNone ? pointers_[pointer].root : pointer;
   }
   [[nodiscard]] bool is_pointer(Id id) const {
@@ -171,6 +173,7 @@ class Slicer {
       if (is_store ? target != source.id(1) : !is_pointer(target)) return;
       link_write(target, [&](Vertex writer) {
         need(writer, control);
+        if (source.result() != kNone) return need(writer, value_of(source.result()));
         program_.for_each_id_in(step, [&](Id operand) { operand != target ? need_operand(writer, operand) : void(); });
       });
     });

@@ -21,7 +21,9 @@ bool is_shared_storage(Word storage_class) {
 
 }  // namespace
 
-bool ArrayLoops::is_local(Value pointer) const { return is_local_storage(*graph_.storage_class_of(pointer)); }
+bool ArrayLoops::is_local(Value pointer) const {
+  return is_local_storage(graph_.storage_class_of(pointer).value_or(spv::StorageClassMax));
+}
 
 bool ArrayLoops::may_index(Value pointer) {
   const Node& node = graph_[pointer];

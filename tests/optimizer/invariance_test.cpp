@@ -1,4 +1,6 @@
 // What an Invariant output depends on stays as it was written, and the rest of the shader is optimized.
+#include <random>
+
 #include "harness.h"
 
 namespace whittle::test {
@@ -77,6 +79,36 @@ TEST(Invariance, IntegersStillFoldSoDeadBranchesGo) {
                                  Stage::kVertex);
   EXPECT_EQ(optimize(code, {}, {.only_if_gain = true}).count("OpFAdd"), 0);
   EXPECT_EQ(optimize(code, {{0, 1}}).count("OpFAdd"), 500);
+}
+
+TEST(Invariance, CorruptModulesAreRefusedOrOptimized) {
+  const Code good = compile_glsl(R"(
+      layout(location = 0) in vec4 v;
+      layout(location = 0) out Block { float a[2]; layout(component = 1) float b; } block;
+      layout(binding = 0) buffer Data { float from[300], to[300]; };
+      invariant gl_Position;
+      float scale = 2;
+      void f(inout vec4 p) { float whole; if (modf(p.x, whole) > 0) return; p *= whole; }
+      void main() {
+        vec4 p = v * scale;
+        for (int i = 0; i < 2; ++i) f(p);
+        to = from;
+        block.a[gl_VertexIndex] = p.y;
+        gl_Position = p;
+      })",
+                                 Stage::kVertex);
+  std::mt19937 random(1);
+  int optimized = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
+    Code code = good;
+    for (int i = 0; i <= trial % 3; ++i)
+      code[random() % code.size()] = random() % 2 == 0 ? good[random() % good.size()] : random() % 100;
+    const Result result = Module::analyse(code).specialize({.entry_point = 0, .read_outputs = Varyings()});
+    EXPECT_EQ(result.words.empty(), result.cause != Cause::kNone);
+    optimized += result.words.empty() ? 0 : 1;
+  }
+  EXPECT_GT(optimized, 100);
+  EXPECT_LT(optimized, 4900);
 }
 
 }  // namespace
