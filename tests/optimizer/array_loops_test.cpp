@@ -6,11 +6,11 @@ namespace {
 
 int loops(const Optimized& out) { return out.count(" DontUnroll"); }
 
-// %big is an array of 1,000 words. `body` leaves in data[0] the element of %array that data[1] names.
+// %big is an array of 260 words. `body` leaves in data[0] the element of %array that data[1] names.
 Code with_array(const std::string& globals, const std::string& locals, const std::string& storage,
                 const std::string& body) {
   return assembled(
-      {.globals = "%n = OpConstant %uint 1000 %big = OpTypeArray %uint %n %null = OpConstantNull %big "
+      {.globals = "%n = OpConstant %uint 260 %big = OpTypeArray %uint %n %null = OpConstantNull %big "
                   "%to_big = OpTypePointer " +
                   storage + " %big %to_element = OpTypePointer " + storage + " %uint " + globals,
        .locals = locals,

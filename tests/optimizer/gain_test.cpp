@@ -38,13 +38,13 @@ TEST(Gain, IsExpectedOnlyWhereMuchIsDead) {
 
 TEST(Gain, IsExpectedWithoutConstantsFromLocalsCallsAndUnusedResults) {
   for (const std::string& source : {
-           "void main() { uint x = data[0];" + repeat("uint v# = data[#] * x; if (v# > x) data[@] = v#;", 500) + "}",
+           "void main() { uint x = data[0];" + repeat("uint v# = x; uint w# = v#; x += w#;", 300) + "data[0] = x; }",
            "uint same(uint x) { return x; } void main() { uint x = data[0];" + repeat("x = same(x);", 300) +
                "data[0] = x; }",
            "void main() {" + repeat("uint unused# = data[#] * data[@];", 300) + "}",
        }) {
-    EXPECT_TRUE(may_gain(compute(source))) << source;
-    EXPECT_TRUE(gains(compute(source), {}, Compiler::kRadv)) << source;
+    EXPECT_TRUE(may_gain(compute(source))) << source.substr(0, 80);
+    EXPECT_TRUE(gains(compute(source), {}, Compiler::kRadv)) << source.substr(0, 80);
   }
 }
 

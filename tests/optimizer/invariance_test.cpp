@@ -84,7 +84,7 @@ TEST(Invariance, IntegersStillFoldSoDeadBranchesGo) {
 TEST(Invariance, CorruptModulesAreRefusedOrOptimized) {
   const Code good = compile_glsl(R"(
       layout(location = 0) in vec4 v;
-      layout(location = 0) out Block { float a[2]; layout(component = 1) float b; } block;
+      layout(location = 0) out Block { float a[2]; layout(location = 3, component = 1) float b; } block;
       layout(binding = 0) buffer Data { float from[300], to[300]; };
       invariant gl_Position;
       float scale = 2;
