@@ -17,7 +17,8 @@ start_display() {
   [[ ${display_pid:-} ]] && return
   install_packages xvfb
   mkfifo "$work/display"
-  Xvfb -displayfd 3 -nolisten tcp -screen 0 1024x768x24 3>"$work/display" &>"$work/xvfb.log" &
+  # A server that resets when its last client leaves may turn the next one away.
+  Xvfb -noreset -displayfd 3 -nolisten tcp -screen 0 1024x768x24 3>"$work/display" &>"$work/xvfb.log" &
   display_pid=$!
   trap 'kill "$display_pid"' EXIT
   read -r DISPLAY <"$work/display"
